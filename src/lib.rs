@@ -12,6 +12,7 @@ pub mod conversation;
 pub mod council;
 mod error;
 pub mod prompt;
+mod reasoning;
 pub mod report;
 mod request;
 mod role;

@@ -36,14 +36,6 @@ pub fn comma_list<T: ToString>(items: impl IntoIterator<Item = T>) -> String {
     items.into_iter().map(|item| item.to_string()).collect::<Vec<_>>().join(", ")
 }
 
-/// The answer that follows a reasoning model's `<think>` block.
-pub fn after_reasoning(reply: &str) -> &str {
-    match reply.trim_start().strip_prefix("<think>") {
-        Some(thinking) => thinking.split_once("</think>").map_or("", |(_, answer)| answer),
-        None => reply,
-    }
-}
-
 /// The one of `all` that `text` names, in any case.
 pub(crate) fn one_of<T: Copy + std::fmt::Display, const N: usize>(
     what: &str,

@@ -4,7 +4,7 @@ use serde_json::{Value, json};
 use squad_ports::AnswerSchema;
 
 use super::{Backlog, Epic, Story, TITLE_CHARS, Task};
-use crate::text::{after_reasoning, first_chars};
+use crate::{reasoning::after_reasoning, text::first_chars};
 
 const DESCRIPTION_CHARS: usize = 4_000;
 const CRITERION_CHARS: usize = 600;

@@ -7,17 +7,29 @@ use serde_json::Value;
 use squad_ports::Finish;
 
 use super::{
-    Ballot, Unreadable, Vote,
+    Ballot, Unreadable, Verdict, Vote,
     labels::{self, Field, Label},
     values,
 };
-use crate::text::{after_reasoning, one_line};
+use crate::{reasoning::possible_answers, text::one_line};
 
 /// An object with this many of a ballot's fields is the answer, even inside a sentence.
 const WHOLE_BALLOT: usize = 5;
 
 pub fn read_ballot(reply: &str, finish: Finish) -> Result<Ballot, Unreadable> {
-    let reply = after_reasoning(reply).trim_start_matches('\u{feff}');
+    let [widest, narrowest] = possible_answers(reply);
+    let ballot = read_answer(widest, finish);
+    if widest.len() == narrowest.len()
+        || ballot.as_ref().is_ok_and(|ballot| ballot.verdict() == Verdict::Stop)
+    {
+        return ballot;
+    }
+    let last_word = read_answer(narrowest, finish)?;
+    Ok(ballot.ok().filter(|ballot| ballot.verdict() > last_word.verdict()).unwrap_or(last_word))
+}
+
+fn read_answer(reply: &str, finish: Finish) -> Result<Ballot, Unreadable> {
+    let reply = reply.trim_start_matches('\u{feff}');
     match finish {
         Finish::Filtered => return Err(Unreadable::Filtered),
         Finish::Cut => return Err(Unreadable::CutOff),

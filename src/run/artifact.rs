@@ -5,7 +5,8 @@ use std::collections::HashMap;
 use super::{Answer, Duty, Next, Progress, Reading, Step, StepId};
 use crate::{
     council::Tally,
-    text::{after_reasoning, one_line},
+    reasoning::{after_reasoning, may_open_reasoning},
+    text::one_line,
 };
 
 const VERDICT_HEADING: &str = "Council Verdict";
@@ -70,9 +71,8 @@ impl Progress<'_> {
             .filter(|other| other.wave == wave && other.duty != Duty::Ballot)
             .count();
         sections.truncate(sections.iter().filter(|section| section.wave < wave).count() + done_in_wave);
-        if let Some(draft) = drafts
-            .get(&id)
-            .filter(|draft| !step.duty.is_structured() && !"<think>".starts_with(draft.trim_start()))
+        if let Some(draft) =
+            drafts.get(&id).filter(|draft| !step.duty.is_structured() && !may_open_reasoning(draft))
         {
             // A heading may yet turn out to pose as one of ours, so it waits for its line to end.
             let draft = after_reasoning(draft).trim_start();

@@ -6,7 +6,8 @@ use super::{Answer, Draft, Entry, Next, Performer, Reading, RunFile, State, Step
 use crate::{
     Denial, Error, Remark,
     budget::{Caps, Usage},
-    text::{after_reasoning, comma_list},
+    reasoning::after_reasoning,
+    text::comma_list,
 };
 
 const MAX_OUTPUT_BYTES: usize = 256 * 1024;

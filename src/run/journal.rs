@@ -12,7 +12,7 @@ use crate::{
         labels::{self, Label},
         read_ballot,
     },
-    text::after_reasoning,
+    reasoning::after_reasoning,
 };
 
 /// What has happened in a run. It only grows.

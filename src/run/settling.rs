@@ -7,7 +7,7 @@ use squad_ports::{Completion, Finish, ModelError};
 use super::{Answer, Attempt, Draft, Duty, Entry, Failure, Reading, state::Setback};
 use crate::{
     budget::{Prices, Usage},
-    text::after_reasoning,
+    reasoning::after_reasoning,
 };
 
 /// Tries of one step while the provider is busy, which cost nothing.

@@ -11,8 +11,9 @@ use super::Squad;
 use crate::{
     Brief, Caller, Error, Job, Options, Order,
     conversation::{Choice, History},
+    reasoning::after_reasoning,
     run::Outcome,
-    text::{after_reasoning, comma_list},
+    text::comma_list,
 };
 
 const MAX_ID_BYTES: usize = 256;
