@@ -2,6 +2,7 @@
 import { existsSync } from 'node:fs';
 import { resolve } from 'node:path';
 import { parseArgs } from 'node:util';
+import { abuse } from './jobs/abuse.mjs';
 import { council } from './jobs/council.mjs';
 import { input } from './jobs/input.mjs';
 import { limits } from './jobs/limits.mjs';
@@ -16,7 +17,7 @@ import { start } from './jobs/start.mjs';
 import { Bench } from './lib/bench.mjs';
 import { conditions, table } from './lib/report.mjs';
 
-const JOBS = { start, list, plan, council, runs, load, memory, render, messages, input, limits };
+const JOBS = { start, list, plan, council, runs, load, memory, render, messages, input, limits, abuse };
 const JOB_TIMEOUT_MS = 180_000;
 const USAGE = `Usage: bench/run [--quick] [JOB...]
 
@@ -27,8 +28,8 @@ Jobs, all by default: ${Object.keys(JOBS).join(', ')}
   SQUAD_BENCH_CAST    The cast on disk; by default, an export of the built-in one
   TMPDIR              Where the stores go; choose a real disk, or syncs cost nothing
 
-It needs Linux and Node 22.13 or later. A missed target is reported and exits with 0; a job that
-fails exits with 1.`;
+It needs Linux, prlimit and Node 22.13 or later. A missed target is reported and exits with 0; a job
+that fails exits with 1.`;
 
 function refuse(why) {
   console.error(`${why}\n\n${USAGE}`);
@@ -66,8 +67,9 @@ for (const signal of ['SIGINT', 'SIGTERM']) process.on(signal, () => process.exi
 const rows = [];
 for (const [name, job] of Object.entries(JOBS).filter(([name]) => named.length === 0 || named.includes(name))) {
   const began = performance.now();
+  const timeoutMs = job.timeoutMs ?? JOB_TIMEOUT_MS;
   const overdue = new Promise((_, reject) => {
-    const timer = setTimeout(() => reject(new Error(`not done in ${JOB_TIMEOUT_MS} ms`)), JOB_TIMEOUT_MS);
+    const timer = setTimeout(() => reject(new Error(`not done in ${timeoutMs} ms`)), timeoutMs);
     bench.after(() => clearTimeout(timer));
   });
   try {

@@ -7,7 +7,7 @@ import { count, ms, proportionRow } from '../lib/report.mjs';
 
 const DECK = join(import.meta.dirname, '../../tests/cases/decks/quarterly-review');
 
-function deckOf(size) {
+export function deckOf(size) {
   const slides = readFileSync(`${DECK}.content.yaml`, 'utf8').split(/^ {2}- slide: \d+\r?\n/m).slice(1);
   return `slides:\n${Array.from({ length: size }, (_, at) => `  - slide: ${at + 1}\n${slides[at % slides.length]}`).join('')}`;
 }

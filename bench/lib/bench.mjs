@@ -74,10 +74,10 @@ export class Bench {
     throw new Error(`the server did not start: ${server.log()}`);
   }
 
-  /** The product over HTTP, with its default logging and store. */
-  serve(settings, cwd) {
+  /** The product over HTTP, with its default logging and store. `launcher` is a command that becomes it. */
+  serve(settings, cwd, launcher = []) {
     const env = { PORT: '0', SQUAD_MCP_BIND: '127.0.0.1', SQUAD_MCP_CAST_DIR: this.cast, ...settings };
-    return this.server([this.binary, 'serve'], { env, cwd });
+    return this.server([...launcher, this.binary, 'serve'], { env, cwd });
   }
 
   /** Serves `handler` from this process, and gives its address. */

@@ -8,6 +8,8 @@ const HELLO = { protocolVersion: PROTOCOL, capabilities: {}, clientInfo: { name:
 const INITIALIZED = { jsonrpc: '2.0', method: 'notifications/initialized' };
 const agent = new Agent({ keepAlive: true });
 
+export const MCP_HEADERS = { 'content-type': 'application/json', accept: 'application/json, text/event-stream', 'mcp-protocol-version': PROTOCOL };
+
 /** `exchange` sends a message and gives the text of its reply. */
 function client(exchange) {
   let id = 0;
@@ -38,10 +40,10 @@ export async function overStdio({ child, log }) {
   return mcp;
 }
 
-/** A GET, or with `body` a POST. */
-export function send(url, { headers, body } = {}) {
+/** A GET, or with `body` a POST. With `reconnect`, it has a connection of its own. */
+export function send(url, { headers, body, reconnect } = {}) {
   return new Promise((resolve, reject) => {
-    const outgoing = request(url, { agent, headers, method: body ? 'POST' : 'GET' }, (response) => {
+    const outgoing = request(url, { agent: reconnect ? false : agent, headers, method: body ? 'POST' : 'GET' }, (response) => {
       const chunks = [];
       response.on('data', (chunk) => chunks.push(chunk)).on('error', reject);
       response.on('end', () => {
@@ -55,11 +57,10 @@ export function send(url, { headers, body } = {}) {
 }
 
 export async function overHttp({ url }, usualToken) {
-  const common = { 'content-type': 'application/json', accept: 'application/json, text/event-stream', 'mcp-protocol-version': PROTOCOL };
-  const usual = { ...common, authorization: `Bearer ${usualToken}` };
+  const usual = { ...MCP_HEADERS, authorization: `Bearer ${usualToken}` };
   // An MCP session belongs to one person, so a call with another's token goes without it.
   const authorized = async (path, body, token) => {
-    const { text, headers } = await send(url + path, { body, headers: token ? { ...common, authorization: `Bearer ${token}` } : usual });
+    const { text, headers } = await send(url + path, { body, headers: token ? { ...MCP_HEADERS, authorization: `Bearer ${token}` } : usual });
     if (!token && headers['mcp-session-id']) usual['mcp-session-id'] = headers['mcp-session-id'];
     return text;
   };

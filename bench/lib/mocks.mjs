@@ -36,14 +36,14 @@ export async function identityProvider(bench) {
   };
 }
 
-/** It answers agreeably, once `wait` is done. With `prose` set, that is its answer to everything. */
-export async function scriptedModel(bench, wait = () => {}) {
+/** It answers agreeably, once `wait` is done. With `prose` set, that is its answer to everything; else `say` may give one. */
+export async function scriptedModel(bench, wait = () => {}, say = () => {}) {
   const model = { calls: 0 };
   const answer = async (request, response) => {
     const body = await json(request);
     model.calls++;
     await wait();
-    const content = model.prose ?? SHAPED[body.response_format?.json_schema.name] ?? PROSE;
+    const content = model.prose ?? (await say(body)) ?? SHAPED[body.response_format?.json_schema.name] ?? PROSE;
     response.setHeader('content-type', 'application/json');
     response.end(JSON.stringify({ choices: [{ message: { content }, finish_reason: 'stop' }], usage: { prompt_tokens: 2400, completion_tokens: 600 } }));
   };
