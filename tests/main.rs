@@ -42,3 +42,31 @@ mod program {
     pub mod replicas;
     mod terminal;
 }
+
+/// Each feature as its users meet it, through the real binary.
+mod features {
+    mod conversations;
+    mod copilot;
+    mod datasources;
+    mod decks;
+    mod deliverables;
+    mod diagnosis;
+    mod enforced;
+    mod examples;
+    mod foreign_casts;
+    mod framing;
+    mod json_tools;
+    mod limits;
+    mod pptx;
+    mod rooms;
+    mod support;
+    mod telemetry;
+    mod workflows;
+}
+
+/// What the first release promised: its library, its tools and flags, and its stores.
+mod released {
+    mod program;
+    mod stores;
+    mod surface;
+}

@@ -1,7 +1,9 @@
 //! What the tests are made with. Everything here stays on loopback.
 
 pub mod azurite;
+pub mod editor;
 pub mod issuer;
+pub mod json;
 pub mod loopback;
 pub mod model;
 pub mod process;

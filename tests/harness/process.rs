@@ -1,7 +1,7 @@
 //! The real binary, in a folder of its own and with no setting that a test did not give it.
 
 use std::{
-    path::Path,
+    path::{Path, PathBuf},
     process::{ExitStatus, Stdio},
     sync::{Arc, Mutex},
 };
@@ -19,6 +19,11 @@ use super::{
     product::{Api, Reply},
     variables,
 };
+
+/// The one that Cargo built, unless `SQUAD_TEST_BINARY` names another, such as a build with fewer features.
+pub fn binary() -> PathBuf {
+    std::env::var_os("SQUAD_TEST_BINARY").unwrap_or(env!("CARGO_BIN_EXE_squad-mcp").into()).into()
+}
 
 #[derive(Clone)]
 pub struct Program {
@@ -62,6 +67,13 @@ impl Program {
         }
     }
 
+    /// The same folder, with a variable under its full name.
+    pub fn with_variable(&self, name: &str, value: &str) -> Self {
+        let mut program = self.clone();
+        program.variables.push((name.into(), value.into()));
+        program
+    }
+
     pub fn with_model(&self, model: &Loopback) -> Self {
         self.with(&[("MODEL_ENDPOINT", &format!("{}/v1", model.url)), ("MODEL_DEPLOYMENT", "scripted")])
     }
@@ -76,7 +88,7 @@ impl Program {
     }
 
     pub fn command(&self, arguments: &[&str]) -> Command {
-        let mut command = Command::new(env!("CARGO_BIN_EXE_squad-mcp"));
+        let mut command = Command::new(binary());
         command
             .args(arguments)
             .current_dir(self.folder())
@@ -111,6 +123,7 @@ impl Program {
         Running {
             child,
             printed,
+            _folder: self.folder.clone(),
             url: String::new(),
             client: reqwest::Client::builder().no_proxy().tls_certs_only([]).build().unwrap(),
         }
@@ -137,6 +150,7 @@ pub struct Running {
     pub url: String,
     printed: Arc<Mutex<String>>,
     client: reqwest::Client,
+    _folder: Arc<TempDir>,
 }
 
 impl Running {

@@ -1,12 +1,11 @@
 // The real binary, with a scripted model and a mock identity provider on loopback.
-import { execFile, spawn } from 'node:child_process';
+import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { mkdtempSync, rmSync } from 'node:fs';
 import { createServer } from 'node:http';
 import { tmpdir } from 'node:os';
-import { dirname, join, resolve } from 'node:path';
+import { join, resolve } from 'node:path';
 import { json } from 'node:stream/consumers';
-import { promisify } from 'node:util';
 import { Client } from '@modelcontextprotocol/sdk/client/index.js';
 import { StdioClientTransport } from '@modelcontextprotocol/sdk/client/stdio.js';
 import { StreamableHTTPClientTransport } from '@modelcontextprotocol/sdk/client/streamableHttp.js';
@@ -84,10 +83,6 @@ export async function serve(t, settings, cwd = folder(t)) {
   };
   return { child, url: await printed(/listening on (\S+)\s/), printed, output: () => output };
 }
-
-/** Runs one of the library's examples. Rejects, with `code` and `stderr`, if it fails. */
-export const example = (t, name, env, { args = [], cwd = folder(t) } = {}) =>
-  promisify(execFile)(join(dirname(BINARY), 'examples', name), args, { cwd, env, timeout: 60_000, killSignal: 'SIGKILL' });
 
 async function connect(t, transport) {
   const client = new Client(CLIENT_INFO);
