@@ -11,10 +11,28 @@ pub trait ApprovalChannel: Send + Sync {
     /// channel's to log: the run is held either way.
     async fn announce(&self, notice: &HoldNotice);
 
+    /// Tries once to tell approvers. Until it succeeds it is called again while the hold lasts, by any
+    /// process on the store, so a notice may arrive twice. By default it is [`announce`](Self::announce).
+    async fn deliver(&self, notice: &HoldNotice) -> Result<(), Undelivered> {
+        self.announce(notice).await;
+        Ok(())
+    }
+
     /// Records `decision` unless the hold has one already, and returns the one that stands.
     async fn decide(&self, hold: &HoldId, decision: Decision) -> Result<Decision, StoreError>;
 
     async fn decision(&self, hold: &HoldId) -> Result<Option<Decision>, StoreError>;
+}
+
+/// Why a notice did not arrive. It is logged, so it holds no secret.
+#[derive(Debug, Clone, thiserror::Error)]
+#[error("{0}")]
+pub struct Undelivered(String);
+
+impl Undelivered {
+    pub fn new(why: impl ToString) -> Self {
+        Self(why.to_string())
+    }
 }
 
 /// One hold of one run. A run that is held again needs a new decision.

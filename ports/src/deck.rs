@@ -46,4 +46,9 @@ pub trait BlobRenderSink: Send + Sync {
     async fn fetch(&self, _link: &str) -> Result<Option<Vec<u8>>, StoreError> {
         Ok(None)
     }
+
+    /// Removes the tenant's decks whose links have expired, unless the storage does so itself.
+    async fn remove_expired(&self, _tenant: &TenantId) -> Result<(), StoreError> {
+        Ok(())
+    }
 }

@@ -2,6 +2,7 @@
 //! the `contract` feature holds the tests of them.
 
 mod approval;
+mod backoff;
 mod clock;
 #[cfg(feature = "contract")]
 pub mod contract;
@@ -12,10 +13,12 @@ mod ids;
 mod model;
 mod observer;
 pub mod record;
+pub mod shortage;
 mod store;
 
 pub use approval::*;
 pub use async_trait::async_trait;
+pub use backoff::*;
 pub use clock::*;
 pub use datasource::*;
 pub use deck::*;

@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize, de::DeserializeOwned};
 
-use crate::{Record, StoreError};
+use crate::{BadRecord, Flaw, Record, StoreError};
 
 /// The format that this program writes, and the newest that it reads.
 pub const FORMAT: u32 = 1;
@@ -19,21 +19,23 @@ pub fn encode<T: Serialize>(data: &T) -> Vec<u8> {
 
 impl Record {
     pub fn decode<T: DeserializeOwned>(&self) -> Result<T, StoreError> {
-        let key = &self.key;
-        let newer = |format| {
-            format!(
-                "the record {key} has format {format}, and this squad-mcp reads up to {FORMAT}; upgrade it"
-            )
-        };
-        let why = match serde_json::from_slice::<Envelope<T>>(&self.value) {
+        self.try_decode().map_err(BadRecord::into_error)
+    }
+
+    /// [`decode`](Self::decode), for a caller that goes on without a record that it cannot read.
+    pub fn try_decode<T: DeserializeOwned>(&self) -> Result<T, BadRecord> {
+        let format = match serde_json::from_slice::<Envelope<T>>(&self.value) {
             Ok(envelope) if envelope.format <= FORMAT => return Ok(envelope.data),
-            Ok(envelope) => newer(envelope.format),
-            Err(_) => match serde_json::from_slice::<Envelope<serde::de::IgnoredAny>>(&self.value) {
-                Ok(envelope) if envelope.format > FORMAT => newer(envelope.format),
-                // The parser's own message may quote the value, which is caller text.
-                _ => format!("the record {key} is damaged; restore it from a backup"),
-            },
+            Ok(envelope) => envelope.format,
+            // The parser's own message may quote the value, which is caller text.
+            Err(_) => serde_json::from_slice::<Envelope<serde::de::IgnoredAny>>(&self.value)
+                .map_or(FORMAT, |envelope| envelope.format),
         };
-        Err(StoreError::Unreadable(why))
+        if format <= FORMAT {
+            return Err(BadRecord::damaged(&self.key));
+        }
+        let why =
+            format!("has the newer format {format}, and this squad-mcp reads up to {FORMAT}; upgrade it");
+        Err(BadRecord::new(&self.key, Flaw::Newer, &why))
     }
 }

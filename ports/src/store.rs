@@ -1,6 +1,7 @@
 use std::{collections::BTreeSet, fmt};
 
 use async_trait::async_trait;
+use jiff::Timestamp;
 use uuid::Uuid;
 
 use crate::TenantId;
@@ -30,9 +31,23 @@ pub trait RunStateStore: Send + Sync {
     /// `scan.limit` means that there are no more.
     async fn scan(&self, partition: &Partition, scan: &Scan) -> Result<Vec<Record>, StoreError>;
 
+    /// [`scan`](Self::scan), with an entry in place of each record that cannot be read, so that it harms no other.
+    async fn scan_each(
+        &self,
+        partition: &Partition,
+        scan: &Scan,
+    ) -> Result<Vec<Result<Record, BadRecord>>, StoreError> {
+        Ok(self.scan(partition, scan).await?.into_iter().map(Ok).collect())
+    }
+
     /// Applies all of `batch` or none of it, durably, and returns the version that
     /// every record written now has. An unmet expectation is [`StoreError::Conflict`].
     async fn commit(&self, partition: &Partition, batch: Batch) -> Result<Version, StoreError>;
+
+    /// Gives back the space of deleted records, and drops what unfinished commits left before `abandoned_before`.
+    async fn reclaim(&self, _partition: &Partition, _abandoned_before: Timestamp) -> Result<(), StoreError> {
+        Ok(())
+    }
 }
 
 impl dyn RunStateStore + '_ {
@@ -162,6 +177,44 @@ pub struct Record {
     pub key: Key,
     pub version: Version,
     pub value: Vec<u8>,
+}
+
+/// A record that is there and cannot be read. It is reported, and left as it is.
+#[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
+#[error("{message}")]
+#[non_exhaustive]
+pub struct BadRecord {
+    pub key: Key,
+    pub flaw: Flaw,
+    /// Names the record and the remedy, and quotes nothing of the value.
+    pub message: String,
+}
+
+/// Why a record cannot be read.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Flaw {
+    Damaged,
+    /// A later release wrote it.
+    Newer,
+    /// It is sealed with a key that is not set.
+    Sealed,
+}
+
+impl BadRecord {
+    /// `why` follows the record's name, as in "is damaged".
+    pub fn new(key: &Key, flaw: Flaw, why: &str) -> Self {
+        Self { key: key.clone(), flaw, message: format!("the record {key} {why}") }
+    }
+
+    pub fn damaged(key: &Key) -> Self {
+        Self::new(key, Flaw::Damaged, "is damaged; restore it from a backup")
+    }
+
+    /// For a use that needs the record. It is no `From`, which would upset type inference in programs that use `?`.
+    pub fn into_error(self) -> StoreError {
+        StoreError::Unreadable(self.message)
+    }
 }
 
 #[derive(Debug, Clone)]

@@ -2,11 +2,9 @@ use std::{sync::Arc, time::Duration};
 
 use reqwest::{Client, Url};
 use serde_json::{Value, json};
-use squad_ports::{ApprovalChannel, Decision, HoldId, HoldNotice, StoreError, async_trait};
-use tracing::Instrument;
+use squad_ports::{ApprovalChannel, Decision, HoldId, HoldNotice, StoreError, Undelivered, async_trait};
 
 const TIMEOUT: Duration = Duration::from_secs(10);
-const PAUSES: [Duration; 3] = [Duration::ZERO, Duration::from_secs(2), Duration::from_secs(20)];
 
 /// Wraps another channel and posts a notice of each hold.
 pub struct Webhook {
@@ -45,22 +43,17 @@ impl Webhook {
 #[async_trait]
 impl ApprovalChannel for Webhook {
     async fn announce(&self, notice: &HoldNotice) {
-        self.inner.announce(notice).await;
-        let (client, url, body) = (self.client.clone(), self.url.clone(), self.body(notice));
-        let run_id = notice.hold.run;
-        let deliver = async move {
-            for pause in PAUSES {
-                tokio::time::sleep(pause).await;
-                let sent = client.post(url.clone()).timeout(TIMEOUT).json(&body).send().await;
-                match sent.and_then(reqwest::Response::error_for_status) {
-                    Ok(_) => return,
-                    Err(error) => {
-                        tracing::warn!(%run_id, error = %error.without_url(), "the approval webhook failed")
-                    }
-                }
-            }
-        };
-        tokio::spawn(deliver.in_current_span());
+        if let Err(error) = self.deliver(notice).await {
+            tracing::warn!(run_id = %notice.hold.run, %error, "a hold could not be announced");
+        }
+    }
+
+    async fn deliver(&self, notice: &HoldNotice) -> Result<(), Undelivered> {
+        self.inner.deliver(notice).await?;
+        let sent = self.client.post(self.url.clone()).timeout(TIMEOUT).json(&self.body(notice)).send().await;
+        sent.and_then(reqwest::Response::error_for_status).map(drop).map_err(|error| {
+            Undelivered::new(format!("the approval webhook failed: {}", error.without_url()))
+        })
     }
 
     async fn decide(&self, hold: &HoldId, decision: Decision) -> Result<Decision, StoreError> {

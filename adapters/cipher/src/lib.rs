@@ -10,9 +10,14 @@ use aes_gcm::{
     aead::{Aead, Generate, KeyInit, Payload},
 };
 use sha2::{Digest, Sha256};
-use squad_ports::{Batch, Key, Partition, Record, RunStateStore, Scan, StoreError, Version, async_trait};
+use squad_ports::{
+    BadRecord, Batch, Flaw, Key, Partition, Record, RunStateStore, Scan, StoreError, Timestamp, Version,
+    async_trait,
+};
 
 const MAGIC: &[u8] = b"SQE1";
+const KEY_NOT_SET: &str = "is encrypted with a key that is not set; give that key as \
+    SQUAD_MCP_RUN_ENCRYPTION_KEY_B64 or in SQUAD_MCP_RUN_ENCRYPTION_OLD_KEYS_B64";
 const ID_BYTES: usize = 8;
 const NONCE_BYTES: usize = 12;
 
@@ -42,22 +47,14 @@ impl Keyring {
     }
 
     /// `value` in clear. One that was written before a key was set is passed through.
-    pub fn open(&self, partition: &Partition, key: &Key, value: Vec<u8>) -> Result<Vec<u8>, StoreError> {
+    pub fn open(&self, partition: &Partition, key: &Key, value: Vec<u8>) -> Result<Vec<u8>, BadRecord> {
         let Some(sealed) = value.strip_prefix(MAGIC) else { return Ok(value) };
-        let damaged = || {
-            StoreError::Unreadable(format!(
-                "the record {key} is damaged or was moved; restore it from a backup"
-            ))
-        };
+        let damaged =
+            || BadRecord::new(key, Flaw::Damaged, "is damaged or was moved; restore it from a backup");
         let (id, rest) = sealed.split_first_chunk::<ID_BYTES>().ok_or_else(damaged)?;
         let (nonce, ciphertext) = rest.split_first_chunk::<NONCE_BYTES>().ok_or_else(damaged)?;
-        let opener =
-            self.current.iter().chain(&self.old).find(|candidate| candidate.id == *id).ok_or_else(|| {
-                StoreError::Unreadable(format!(
-                    "the record {key} is encrypted with a key that is not set; give that key as \
-                 SQUAD_MCP_RUN_ENCRYPTION_KEY_B64 or in SQUAD_MCP_RUN_ENCRYPTION_OLD_KEYS_B64"
-                ))
-            })?;
+        let opener = self.current.iter().chain(&self.old).find(|candidate| candidate.id == *id);
+        let opener = opener.ok_or_else(|| BadRecord::new(key, Flaw::Sealed, KEY_NOT_SET))?;
         opener
             .cipher
             .decrypt(nonce.into(), Payload { msg: ciphertext, aad: &binding(partition, key) })
@@ -91,7 +88,7 @@ pub struct SealedStore {
 }
 
 impl SealedStore {
-    fn open(&self, partition: &Partition, record: Record) -> Result<Record, StoreError> {
+    fn open(&self, partition: &Partition, record: Record) -> Result<Record, BadRecord> {
         Ok(Record { value: self.keys.open(partition, &record.key, record.value)?, ..record })
     }
 }
@@ -99,21 +96,39 @@ impl SealedStore {
 #[async_trait]
 impl RunStateStore for SealedStore {
     async fn get(&self, partition: &Partition, key: &Key) -> Result<Option<Record>, StoreError> {
-        self.inner.get(partition, key).await?.map(|record| self.open(partition, record)).transpose()
+        self.inner
+            .get(partition, key)
+            .await?
+            .map(|record| self.open(partition, record))
+            .transpose()
+            .map_err(BadRecord::into_error)
     }
 
     async fn get_each(&self, partition: &Partition, keys: &[Key]) -> Result<Vec<Option<Record>>, StoreError> {
         let records = self.inner.get_each(partition, keys).await?.into_iter();
-        records.map(|record| record.map(|record| self.open(partition, record)).transpose()).collect()
+        let opened = records.map(|record| record.map(|record| self.open(partition, record)).transpose());
+        opened.collect::<Result<_, _>>().map_err(BadRecord::into_error)
     }
 
     async fn scan(&self, partition: &Partition, scan: &Scan) -> Result<Vec<Record>, StoreError> {
-        self.inner
-            .scan(partition, scan)
+        self.scan_each(partition, scan)
             .await?
             .into_iter()
-            .map(|record| self.open(partition, record))
-            .collect()
+            .collect::<Result<_, _>>()
+            .map_err(BadRecord::into_error)
+    }
+
+    async fn scan_each(
+        &self,
+        partition: &Partition,
+        scan: &Scan,
+    ) -> Result<Vec<Result<Record, BadRecord>>, StoreError> {
+        let records = self.inner.scan_each(partition, scan).await?;
+        Ok(records.into_iter().map(|record| self.open(partition, record?)).collect())
+    }
+
+    async fn reclaim(&self, partition: &Partition, abandoned_before: Timestamp) -> Result<(), StoreError> {
+        self.inner.reclaim(partition, abandoned_before).await
     }
 
     async fn commit(&self, partition: &Partition, mut batch: Batch) -> Result<Version, StoreError> {

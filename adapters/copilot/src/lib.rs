@@ -4,7 +4,7 @@ use std::{collections::BTreeMap, io, path::PathBuf, process::Stdio, sync::Arc, t
 
 use squad_ports::{
     Completion, ExposeSecret, Finish, Fragments, ModelBackend, ModelCall, ModelError, ModelName, Tier,
-    TokenProvider, async_trait,
+    TokenProvider, async_trait, shortage,
 };
 use tokio::{
     io::{AsyncRead, AsyncReadExt, AsyncWriteExt},
@@ -82,19 +82,22 @@ impl CopilotCli {
         }
         #[cfg(unix)]
         command.process_group(0);
-        let child = command
-            .stdin(Stdio::piped())
-            .stdout(Stdio::piped())
-            .stderr(Stdio::piped())
-            .kill_on_drop(true)
-            .spawn();
+        command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped()).kill_on_drop(true);
         let absent = |why| {
             ModelError::Refused(format!(
                 "{} cannot be started ({why}); install the Copilot CLI, or set SQUAD_MCP_COPILOT_PATH",
                 program.display()
             ))
         };
-        child.map(Running).map_err(absent)
+        let mut pauses = shortage::PATIENCE.pauses();
+        loop {
+            match command.spawn() {
+                Err(error) if shortage::is_cause_of(&error) => {
+                    tokio::time::sleep(pauses.next().ok_or_else(shortage::error)?).await
+                }
+                child => return child.map(Running).map_err(absent),
+            }
+        }
     }
 }
 

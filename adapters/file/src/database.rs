@@ -8,17 +8,20 @@ use std::{
 };
 
 use rusqlite::{Connection, ErrorCode};
-use squad_ports::StoreError;
+use squad_ports::{Backoff, StoreError};
 
 pub const FILE_NAME: &str = "squad.sqlite";
 /// "SQAD", which marks the file as ours.
 const APPLICATION_ID: i32 = 0x5351_4144;
 const LAYOUT: i32 = 1;
 const BUSY_TIMEOUT: Duration = Duration::from_secs(20);
+const FIRST_OPEN: Backoff = Backoff::new(Duration::from_millis(5), Duration::from_millis(100), 200);
 
 pub enum Fault {
     Conflict,
     Foreign,
+    /// The file was deleted or replaced while it was open.
+    Gone,
     Newer(i32),
     Sqlite(rusqlite::Error),
     Io(io::Error),
@@ -40,6 +43,10 @@ impl Fault {
             Self::Foreign => {
                 unreadable("belongs to another program; set SQUAD_MCP_RUN_STATE_DIR to another folder".into())
             }
+            Self::Gone => StoreError::Unreadable(format!(
+                "the store {path} was deleted or replaced while in use, and its record of spend with it; put it back, or \
+                 restart squad-mcp to begin a new one"
+            )),
             Self::Newer(layout) => {
                 unreadable(format!("was written by a newer squad-mcp (layout {layout}); upgrade this one"))
             }
@@ -68,14 +75,12 @@ pub fn open(path: &Path) -> Result<Connection, Fault> {
     let db = Connection::open(path)?;
     db.busy_timeout(BUSY_TIMEOUT)?;
     let started = Instant::now();
+    let mut pauses = FIRST_OPEN.pauses().take_while(|_| started.elapsed() < BUSY_TIMEOUT);
     loop {
         match prepare(&db) {
             // SQLite does not wait when two processes switch a new file to WAL at once.
-            Err(Fault::Sqlite(error))
-                if error.sqlite_error_code() == Some(ErrorCode::DatabaseBusy)
-                    && started.elapsed() < BUSY_TIMEOUT =>
-            {
-                std::thread::sleep(Duration::from_millis(10));
+            Err(Fault::Sqlite(error)) if error.sqlite_error_code() == Some(ErrorCode::DatabaseBusy) => {
+                std::thread::sleep(pauses.next().ok_or(error)?);
             }
             result => return result.map(|()| db),
         }
@@ -89,7 +94,8 @@ fn prepare(db: &Connection) -> Result<(), Fault> {
         (APPLICATION_ID, LAYOUT, _) => {}
         (APPLICATION_ID, newer, _) => return Err(Fault::Newer(newer)),
         (0, 0, 0) => db.execute_batch(&format!(
-            "PRAGMA journal_mode = WAL;
+            "PRAGMA auto_vacuum = INCREMENTAL;
+             PRAGMA journal_mode = WAL;
              BEGIN IMMEDIATE;
              CREATE TABLE IF NOT EXISTS records (
                  tenant TEXT NOT NULL, collection TEXT NOT NULL, name BLOB NOT NULL,

@@ -1,6 +1,8 @@
 //! A store in one SQLite file. Several processes may share it on one machine.
 
 mod database;
+mod identity;
+mod space;
 
 use std::{
     path::{Path, PathBuf},
@@ -8,9 +10,11 @@ use std::{
 };
 
 use database::Fault;
+use identity::Identity;
 use rusqlite::{Connection, OptionalExtension, TransactionBehavior, params};
 use squad_ports::{
-    Batch, Key, Op, Partition, Record, RunStateStore, Scan, StoreError, Version, Write, async_trait,
+    Batch, Key, Op, Partition, Record, RunStateStore, Scan, StoreError, Timestamp, Version, Write,
+    async_trait,
 };
 use tokio::sync::Mutex;
 
@@ -19,6 +23,7 @@ type Slot = Arc<Mutex<Option<Connection>>>;
 /// Nothing is made on disk before the first write.
 pub struct FileStore {
     path: PathBuf,
+    identity: Arc<Identity>,
     /// Apart from the writer, so that no read waits for a sync to disk.
     reader: Slot,
     writer: Slot,
@@ -26,7 +31,12 @@ pub struct FileStore {
 
 impl FileStore {
     pub fn new(dir: &Path) -> Self {
-        Self { path: dir.join(database::FILE_NAME), reader: Slot::default(), writer: Slot::default() }
+        Self {
+            path: dir.join(database::FILE_NAME),
+            identity: Arc::default(),
+            reader: Slot::default(),
+            writer: Slot::default(),
+        }
     }
 
     /// `None` while there is no file.
@@ -34,7 +44,7 @@ impl FileStore {
         &self,
         work: impl FnOnce(&mut Connection) -> Result<T, Fault> + Send + 'static,
     ) -> Result<Option<T>, StoreError> {
-        let is_unmade = self.reader.lock().await.is_none() && matches!(self.path.try_exists(), Ok(false));
+        let is_unmade = !self.identity.is_known() && matches!(self.path.try_exists(), Ok(false));
         if is_unmade { Ok(None) } else { self.on(&self.reader, work).await.map(Some) }
     }
 
@@ -43,10 +53,17 @@ impl FileStore {
         slot: &Slot,
         work: impl FnOnce(&mut Connection) -> Result<T, Fault> + Send + 'static,
     ) -> Result<T, StoreError> {
-        let (mut slot, path) = (slot.clone().lock_owned().await, self.path.clone());
-        let done = tokio::task::spawn_blocking(move || match &mut *slot {
-            Some(connection) => work(connection),
-            None => work(slot.insert(database::open(&path)?)),
+        let mut slot = slot.clone().lock_owned().await;
+        let path = self.path.clone();
+        let identity = self.identity.clone();
+        let done = tokio::task::spawn_blocking(move || {
+            identity.check()?;
+            let connection = match &mut *slot {
+                Some(connection) => connection,
+                None => slot.insert(database::open(&path)?),
+            };
+            identity.learn(&path);
+            work(connection)
         });
         done.await
             .map_err(|error| StoreError::Unavailable(error.to_string()))?
@@ -103,6 +120,14 @@ impl RunStateStore for FileStore {
             Ok(version)
         })
         .await
+    }
+
+    /// The file is one for all partitions. It shrinks a step at a time, so that no commit waits long.
+    async fn reclaim(&self, _: &Partition, _: Timestamp) -> Result<(), StoreError> {
+        if self.read(|db| space::has_much_free(db)).await? == Some(true) {
+            while self.on(&self.writer, |db| space::shrink(db)).await? == space::Left::More {}
+        }
+        Ok(())
     }
 }
 

@@ -33,7 +33,7 @@ impl BlobRenderSink for StoredDecks {
     ) -> Result<SecretString, StoreError> {
         let (partition, id, expires) =
             (Partition::from(tenant), Uuid::new_v4().to_string(), expires_at.as_second());
-        self.remove_expired(&partition).await?;
+        self.remove_expired(tenant).await?;
         self.store
             .write(&partition, deck_key(expires, &id), Op::Create(encode(&BASE64_STANDARD.encode(deck))))
             .await?;
@@ -49,6 +49,21 @@ impl BlobRenderSink for StoredDecks {
         };
         let Some(record) = self.store.get(&Partition::Tenant(tenant), &key).await? else { return Ok(None) };
         Ok(BASE64_STANDARD.decode(record.decode::<String>()?).ok())
+    }
+
+    async fn remove_expired(&self, tenant: &TenantId) -> Result<(), StoreError> {
+        let partition = Partition::from(tenant);
+        let now = deck_key(self.clock.now().as_second(), "");
+        // One at a time, since a deck is large.
+        while let Some(oldest) = self.store.scan_each(&partition, &Collection::Decks.scan("", 1)).await?.pop()
+        {
+            let key = oldest.map_or_else(|bad| bad.key, |record| record.key);
+            if key >= now {
+                break;
+            }
+            self.store.write(&partition, key, Op::Clear).await?;
+        }
+        Ok(())
     }
 }
 
@@ -80,19 +95,5 @@ impl StoredDecks {
             .map(|record| record.decode::<String>())
             .transpose()?
             .and_then(|key| Hmac::new_from_slice(key.as_bytes()).ok()))
-    }
-
-    async fn remove_expired(&self, partition: &Partition) -> Result<(), StoreError> {
-        let now = deck_key(self.clock.now().as_second(), "");
-        while let Some(oldest) = self
-            .store
-            .scan(partition, &Collection::Decks.scan("", 1))
-            .await?
-            .pop()
-            .filter(|oldest| oldest.key < now)
-        {
-            self.store.write(partition, oldest.key, Op::Clear).await?;
-        }
-        Ok(())
     }
 }

@@ -17,7 +17,7 @@ use refusal::Refusal;
 use reqwest::{Client, RequestBuilder, header::HeaderValue};
 use squad_ports::{
     Completion, ExposeSecret, Fragments, ModelBackend, ModelCall, ModelError, ModelName, SecretString, Tier,
-    TokenProvider, async_trait,
+    TokenProvider, async_trait, shortage,
 };
 
 pub struct Options {
@@ -54,12 +54,44 @@ impl ModelBackend for OpenAi {
 
     async fn complete(&self, call: ModelCall, fragments: Fragments) -> Result<Completion, ModelError> {
         let timeout = self.options.timeout;
-        tokio::time::timeout(timeout, self.negotiate(&call, &fragments)).await.unwrap_or_else(|_| {
-            Err(ModelError::TimedOut(format!(
+        let timed_out = |_| {
+            ModelError::TimedOut(format!(
                 "the model timed out: no whole answer came within {} ms; raise SQUAD_MCP_MODEL_TIMEOUT_MS or use a faster model",
                 timeout.as_millis()
-            )))
-        })
+            ))
+        };
+        let mut pauses = shortage::PATIENCE.pauses();
+        loop {
+            match tokio::time::timeout(timeout, self.negotiate(&call, &fragments)).await.map_err(timed_out)? {
+                Ok(completion) => return Ok(completion),
+                Err(Failure::Model(error)) => return Err(error),
+                Err(Failure::Shortage) => {
+                    tokio::time::sleep(pauses.next().ok_or_else(shortage::error)?).await
+                }
+            }
+        }
+    }
+}
+
+enum Failure {
+    Model(ModelError),
+    /// This machine could open no socket, so nothing was sent.
+    Shortage,
+}
+
+impl From<ModelError> for Failure {
+    fn from(error: ModelError) -> Self {
+        Self::Model(error)
+    }
+}
+
+impl From<reqwest::Error> for Failure {
+    fn from(error: reqwest::Error) -> Self {
+        if error.is_connect() && shortage::is_cause_of(&error) {
+            Self::Shortage
+        } else {
+            Self::Model(refusal::of_transport(error))
+        }
     }
 }
 
@@ -70,7 +102,7 @@ impl OpenAi {
     }
 
     /// Asks, and asks again in plainer terms for as long as the server refuses a parameter. Such refusals are unbilled.
-    async fn negotiate(&self, call: &ModelCall, fragments: &Fragments) -> Result<Completion, ModelError> {
+    async fn negotiate(&self, call: &ModelCall, fragments: &Fragments) -> Result<Completion, Failure> {
         let deployment = self.deployment(call.tier);
         let mut dialect = self.dialects().get(deployment).copied().unwrap_or_default();
         loop {
@@ -79,15 +111,15 @@ impl OpenAi {
                 .post(self.options.endpoint.chat_url(deployment))
                 .json(&dialect.body(deployment, call));
             let (request, secret) = self.authorize(request).await?;
-            let response = request.send().await.map_err(refusal::of_transport)?;
+            let response = request.send().await?;
             if response.status().is_success() {
                 self.dialects().entry(deployment.into()).or_default().learn(dialect);
-                return reply::read(response, fragments).await;
+                return Ok(reply::read(response, fragments).await?);
             }
             let refusal = Refusal::read(response, secret.as_ref()).await;
             match dialect.plainer(&refusal, call) {
                 Some(plainer) => dialect = plainer,
-                None => return Err(refusal.into_error(deployment)),
+                None => return Err(refusal.into_error(deployment).into()),
             }
             tracing::debug!(?dialect, "the model server refused a parameter; asking without it");
         }

@@ -17,7 +17,7 @@ use azure_core::{
 };
 use serde::Deserialize;
 use serde_json::{Value, json};
-use squad_ports::StoreError;
+use squad_ports::{Backoff, StoreError};
 
 use super::rows::Row;
 use crate::{Azure, client_options, describe};
@@ -25,7 +25,7 @@ use crate::{Azure, client_options, describe};
 const SCOPE: &str = "https://storage.azure.com/.default";
 /// The service's own limit is 30 s.
 const TIME_LIMIT: Duration = Duration::from_secs(35);
-const READ_TRIES: u32 = 3;
+const READS: Backoff = Backoff::new(Duration::from_millis(200), Duration::from_millis(400), 3);
 const MOST_ROWS_A_PAGE: usize = 1_000;
 
 /// One change in a transaction. No form of it writes without stating what it expects.
@@ -41,6 +41,12 @@ pub enum Sent {
     Refused,
     /// It may or may not have been applied.
     Unknown(StoreError),
+}
+
+#[derive(Clone, Copy)]
+pub enum Columns {
+    All,
+    NoData,
 }
 
 pub struct TableClient {
@@ -79,8 +85,8 @@ impl TableClient {
     pub async fn rows(
         &self,
         partition_key: &str,
-        start: &str,
-        end: &str,
+        (start, end): (&str, &str),
+        columns: Columns,
         limit: usize,
     ) -> Result<Vec<Row>, StoreError> {
         #[derive(Deserialize)]
@@ -90,8 +96,12 @@ impl TableClient {
         let filter =
             format!("PartitionKey eq '{partition_key}' and RowKey ge '{start}' and RowKey lt '{end}'")
                 .replace(' ', "%20");
+        let select = match columns {
+            Columns::All => "",
+            Columns::NoData => "&$select=RowKey,Timestamp,Chunks",
+        };
         let query = format!(
-            "{}/{}()?$filter={filter}&$top={}",
+            "{}/{}()?$filter={filter}{select}&$top={}",
             self.endpoint,
             self.table,
             limit.clamp(1, MOST_ROWS_A_PAGE)
@@ -190,9 +200,8 @@ impl TableClient {
 
     /// `None` if there is no such row, or no table yet.
     async fn read(&self, address: &str) -> Result<Option<RawResponse>, StoreError> {
-        let mut tries = 0;
+        let mut pauses = READS.pauses();
         loop {
-            tries += 1;
             let error = match self
                 .send(Method::Get, address, None)
                 .await
@@ -204,10 +213,7 @@ impl TableClient {
                 Ok((status, response)) => refusal(status, &response),
                 Err(error) => error,
             };
-            if tries == READ_TRIES {
-                return Err(error);
-            }
-            tokio::time::sleep(Duration::from_millis(200) * tries).await;
+            tokio::time::sleep(pauses.next().ok_or(error)?).await;
         }
     }
 

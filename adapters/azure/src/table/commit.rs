@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use futures::future::try_join_all;
-use squad_ports::{Batch, Op, StoreError, Version, Write};
+use squad_ports::{Backoff, Batch, Op, StoreError, Version, Write};
 
 use super::{
     TableStore,
@@ -11,7 +11,7 @@ use super::{
     rows::{Content, Head, REMEMBERED_VERSIONS, head_entity, head_key},
 };
 
-const TRIES: u32 = 5;
+pub const WRITES: Backoff = Backoff::new(Duration::from_millis(20), Duration::from_millis(300), 5);
 
 pub struct Commit<'a> {
     store: &'a TableStore,
@@ -65,8 +65,9 @@ impl<'a> Commit<'a> {
     /// Returns the heads that were replaced.
     async fn transact(&mut self) -> Result<Vec<Option<Head>>, StoreError> {
         let mut replaced = Vec::new();
-        for tries in 0..TRIES {
-            let heads = self.heads(tries > 0).await?;
+        let mut pauses = WRITES.pauses();
+        loop {
+            let heads = self.heads().await?;
             if self.doubt.is_some() && self.has_landed(&heads) {
                 return Ok(replaced);
             }
@@ -88,19 +89,22 @@ impl<'a> Commit<'a> {
             match self.store.client.transact(&self.partition, &changes).await? {
                 Sent::Applied => return Ok(replaced),
                 Sent::Refused => {}
-                Sent::Unknown(error) => {
-                    self.doubt = Some(error);
-                    tokio::time::sleep(Duration::from_millis(100) * tries).await;
-                }
+                Sent::Unknown(error) => self.doubt = Some(error),
+            }
+            let Some(pause) = pauses.next() else {
+                return Err(self.doubt.take().unwrap_or(StoreError::Conflict));
+            };
+            if self.doubt.is_some() {
+                tokio::time::sleep(pause).await;
             }
         }
-        Err(self.doubt.take().unwrap_or(StoreError::Conflict))
     }
 
     /// The current head for each write. A first try takes it on trust that what it creates is not there.
-    async fn heads(&self, read_all: bool) -> Result<Vec<Option<Head>>, StoreError> {
+    async fn heads(&self) -> Result<Vec<Option<Head>>, StoreError> {
+        let is_first_try = self.contents.is_empty();
         let head = async |write: &Write| match write.op {
-            Op::Create(_) if !read_all => Ok(None),
+            Op::Create(_) if is_first_try => Ok(None),
             _ => self.store.head(&self.partition, &write.key).await,
         };
         try_join_all(self.writes.iter().map(head).collect::<Vec<_>>()).await

@@ -6,11 +6,12 @@ mod commit;
 mod rows;
 
 use azure_core::http::Url;
-use client::TableClient;
+use client::{Columns, TableClient};
 use futures::future::try_join_all;
 use rows::{Content, Head, end_of, head_key, partition_key};
 use squad_ports::{
-    Batch, Key, MAX_KEY_BYTES, Partition, Record, RunStateStore, Scan, StoreError, Version, async_trait,
+    BadRecord, Batch, Flaw, Key, MAX_KEY_BYTES, Partition, Record, RunStateStore, Scan, StoreError,
+    Timestamp, Version, async_trait,
 };
 
 use crate::Azure;
@@ -27,7 +28,7 @@ impl RunStateStore for TableStore {
     async fn get(&self, partition: &Partition, key: &Key) -> Result<Option<Record>, StoreError> {
         let partition = partition_key(partition);
         match self.head(&partition, key).await? {
-            Some(head) => self.record(&partition, head).await,
+            Some(head) => self.record(&partition, head).await?.transpose().map_err(BadRecord::into_error),
             None => Ok(None),
         }
     }
@@ -41,6 +42,18 @@ impl RunStateStore for TableStore {
     }
 
     async fn scan(&self, partition: &Partition, scan: &Scan) -> Result<Vec<Record>, StoreError> {
+        self.scan_each(partition, scan)
+            .await?
+            .into_iter()
+            .collect::<Result<_, _>>()
+            .map_err(BadRecord::into_error)
+    }
+
+    async fn scan_each(
+        &self,
+        partition: &Partition,
+        scan: &Scan,
+    ) -> Result<Vec<Result<Record, BadRecord>>, StoreError> {
         let (partition, prefix) = (partition_key(partition), head_key(scan.collection, &scan.prefix));
         // A key followed by a hyphen sorts after that key and before any longer one.
         let next_after = |name: &str| format!("{}-", head_key(scan.collection, name));
@@ -49,10 +62,13 @@ impl RunStateStore for TableStore {
         let mut records = Vec::new();
         while records.len() < scan.limit && start < end && scan.prefix.len() <= MAX_KEY_BYTES {
             let wanted = scan.limit - records.len();
-            let rows = self.client.rows(&partition, &start, &end, wanted).await?;
+            let rows = self.client.rows(&partition, (&start, &end), Columns::All, wanted).await?;
             start = rows.get(wanted - 1).map_or(end.clone(), |last| format!("{}-", last.row_key));
             for row in rows {
-                records.extend(self.record(&partition, row.into_head(scan.collection)?).await?);
+                match row.into_head(scan.collection) {
+                    Ok(head) => records.extend(self.record(&partition, head).await?),
+                    Err(bad) => records.push(Err(bad)),
+                }
             }
         }
         Ok(records)
@@ -60,6 +76,10 @@ impl RunStateStore for TableStore {
 
     async fn commit(&self, partition: &Partition, batch: Batch) -> Result<Version, StoreError> {
         commit::Commit::new(self, partition_key(partition), batch).apply().await
+    }
+
+    async fn reclaim(&self, partition: &Partition, abandoned_before: Timestamp) -> Result<(), StoreError> {
+        self.remove_stray_chunks(&partition_key(partition), abandoned_before).await
     }
 }
 
@@ -73,25 +93,27 @@ impl TableStore {
             return Ok(None);
         }
         let row = self.client.row(partition, &head_key(key.collection, &key.name)).await?;
-        row.map(|row| row.into_head(key.collection)).transpose()
+        row.map(|row| row.into_head(key.collection)).transpose().map_err(BadRecord::into_error)
     }
 
     /// The record whole. If its chunks have gone, it was replaced or deleted under us, and is read again.
-    async fn record(&self, partition: &str, mut head: Head) -> Result<Option<Record>, StoreError> {
+    async fn record(
+        &self,
+        partition: &str,
+        mut head: Head,
+    ) -> Result<Option<Result<Record, BadRecord>>, StoreError> {
         loop {
             let value = match &head.content {
                 Content::Inline(value) => Some(value.clone()),
                 Content::Chunked { set, size } => self.read_chunks(partition, set, *size).await?,
             };
             if let Some(value) = value {
-                return Ok(Some(Record { version: head.version().clone(), key: head.key, value }));
+                return Ok(Some(Ok(Record { version: head.version().clone(), key: head.key, value })));
             }
             match self.head(partition, &head.key).await? {
                 Some(latest) if latest.version() == head.version() => {
-                    return Err(StoreError::Unreadable(format!(
-                        "part of the record {} is missing from the table; restore it from a backup",
-                        head.key
-                    )));
+                    let why = "is partly missing from the table; restore it from a backup";
+                    return Ok(Some(Err(BadRecord::new(&head.key, Flaw::Damaged, why))));
                 }
                 Some(latest) => head = latest,
                 None => return Ok(None),

@@ -6,8 +6,13 @@
 use base64::{Engine, prelude::BASE64_STANDARD};
 use serde::Deserialize;
 use serde_json::{Map, Value, json};
-use squad_ports::{Collection, Key, MAX_BATCH, MAX_KEY_BYTES, Partition, StoreError, TenantId, Version};
+use squad_ports::{
+    BadRecord, Collection, Key, MAX_BATCH, MAX_KEY_BYTES, Partition, TenantId, Timestamp, Version,
+};
 
+/// How the keys of head rows and of chunk rows begin.
+pub const HEADS: &str = "r-";
+pub const CHUNKS: &str = "c-";
 /// Of a binary property's 64 KiB.
 pub const PROPERTY_BYTES: usize = 60_000;
 /// Of an entity's 1 MiB.
@@ -28,11 +33,11 @@ pub fn partition_key(partition: &Partition) -> String {
 }
 
 pub fn head_key(collection: Collection, name: &str) -> String {
-    format!("r-{}-{}", collection.name(), hex::encode(name))
+    format!("{HEADS}{}-{}", collection.name(), hex::encode(name))
 }
 
 pub fn chunk_prefix(set: &str) -> String {
-    format!("c-{set}-")
+    format!("{CHUNKS}{set}-")
 }
 
 /// Sorts after every key that starts with `prefix`.
@@ -72,10 +77,12 @@ impl Row {
         Some(parts.map(|part| BASE64_STANDARD.decode(part).ok()).collect::<Option<Vec<_>>>()?.concat())
     }
 
-    pub fn into_head(self, collection: Collection) -> Result<Head, StoreError> {
+    pub fn into_head(self, collection: Collection) -> Result<Head, BadRecord> {
+        let name =
+            self.row_key.rsplit('-').next().and_then(|name| hex::decode(name).ok()).unwrap_or_default();
+        let key = collection.key(String::from_utf8_lossy(&name));
         let head = || {
-            let name = String::from_utf8(hex::decode(self.row_key.rsplit('-').next()?).ok()?).ok()?;
-            let content = match self.text("Chunks") {
+            let content = match self.chunk_set() {
                 Some(set) => Content::Chunked {
                     set: set.into(),
                     size: self.properties.get("Size")?.as_u64()? as usize,
@@ -83,14 +90,24 @@ impl Row {
                 None => Content::Inline(self.bytes()?),
             };
             let versions = self.text("Versions")?.split(',').map(|version| Version(version.into())).collect();
-            Some(Head { key: collection.key(name), etag: self.etag.clone(), versions, content })
+            Some(Head { key: key.clone(), etag: self.etag.clone(), versions, content })
         };
-        head().ok_or_else(|| {
-            StoreError::Unreadable(format!(
-                "the table row {} is damaged; restore it from a backup",
-                self.row_key
-            ))
-        })
+        head().ok_or_else(|| BadRecord::damaged(&key))
+    }
+
+    /// The set that a head points to.
+    pub fn chunk_set(&self) -> Option<&str> {
+        self.text("Chunks")
+    }
+
+    /// The set that a chunk belongs to.
+    pub fn own_set(&self) -> Option<&str> {
+        self.row_key.strip_prefix(CHUNKS)?.split('-').next()
+    }
+
+    /// By the service's clock.
+    pub fn written_at(&self) -> Option<Timestamp> {
+        self.text("Timestamp")?.parse().ok()
     }
 
     fn text(&self, name: &str) -> Option<&str> {
