@@ -1,6 +1,6 @@
 //! Who is asking, and what that allows.
 
-use serde::{Deserialize, Serialize};
+use serde::Serialize;
 use squad_ports::{Identity, TenantId};
 
 use crate::Error;
@@ -26,7 +26,7 @@ enum Standing {
     },
 }
 
-#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Debug, Clone, PartialEq, Eq, Serialize)]
 pub struct Person {
     pub subject: String,
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -72,6 +72,11 @@ impl Caller {
 
     pub fn is_operator(&self) -> bool {
         matches!(self.standing, Standing::Local | Standing::Remote { operator: true, .. })
+    }
+
+    /// Whether they can read and steer the runs of `requester`, who is of their tenant.
+    pub(crate) fn may_see(&self, requester: &Person) -> bool {
+        self.is_operator() || self.person.subject == requester.subject
     }
 
     pub fn require_operator(&self) -> Result<(), Error> {

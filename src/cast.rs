@@ -2,8 +2,6 @@
 
 use std::collections::BTreeMap;
 
-use serde::{Deserialize, Serialize};
-
 use crate::Role;
 
 #[derive(Debug, Clone, Default)]
@@ -13,10 +11,10 @@ pub struct Cast {
     pub roster: Vec<Member>,
     pub routing: Vec<RoutingRow>,
     pub profiles: Vec<Profile>,
-    /// A team made with another tool: it has none of our roles, and its lead is first on the roster.
+    /// Made with another tool: it has none of our roles, and its lead is first on the roster.
     pub is_freeform: bool,
     /// The name by which callers pick it; `None` for the default.
-    pub team: Option<String>,
+    pub name: Option<String>,
 }
 
 #[derive(Debug, Clone, PartialEq, Eq)]
@@ -59,7 +57,7 @@ pub struct Profile {
 }
 
 /// A role, and the persona who plays it.
-#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Debug, Clone, PartialEq, Eq)]
 pub struct Casting {
     pub role: Role,
     pub agent: String,

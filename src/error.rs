@@ -1,6 +1,11 @@
 use squad_ports::StoreError;
 
-use crate::{Uncast, Usd, caller::OPERATE, routing::RouteError, run::Outcome};
+use crate::{
+    Uncast, Usd,
+    caller::OPERATE,
+    routing::RouteError,
+    run::{FailureCode, Outcome},
+};
 
 /// Why a use case did nothing.
 #[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
@@ -25,8 +30,8 @@ pub enum Error {
     WrongState { outcome: Outcome, needed: &'static str, verb: &'static str },
     #[error("the run was held again since you read it; read its new terms before you decide")]
     StaleHold,
-    #[error("no model is set; set SQUAD_MCP_MODEL_ENDPOINT and SQUAD_MCP_MODEL_DEPLOYMENT")]
-    NoModel,
+    #[error("no model is set; set {settings}")]
+    NoModel { settings: &'static str },
     #[error(transparent)]
     Store(#[from] StoreError),
 }
@@ -34,6 +39,11 @@ pub enum Error {
 impl Error {
     pub fn refused(code: &'static str, message: impl Into<String>) -> Self {
         Self::Refused { code, message: message.into() }
+    }
+
+    /// Whether the store did not answer, and may do so later.
+    pub fn is_outage(&self) -> bool {
+        matches!(self, Self::Store(StoreError::Unavailable(_)))
     }
 
     /// The stable name by which programs know the cause.
@@ -47,7 +57,7 @@ impl Error {
             Self::SecondApproverRequired => "second_approver_required",
             Self::WrongState { .. } => "wrong_state",
             Self::StaleHold => "stale_hold",
-            Self::NoModel => "no_model",
+            Self::NoModel { .. } => "no_model",
             Self::Store(_) => "storage_error",
         }
     }
@@ -57,13 +67,13 @@ impl Error {
 #[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
 pub enum Denial {
     #[error(
-        "the next call could cost {needed}, and {left} is left of the tenant's month; wait for the next month or raise SQUAD_MCP_TENANT_COST_CEILING_USD"
+        "the next call could cost {needed}, and {left} is left of the tenant's month; wait for the next month or raise {setting}"
     )]
-    MonthSpent { needed: Usd, left: Usd },
+    MonthSpent { needed: Usd, left: Usd, setting: &'static str },
     #[error(
-        "the next call could cost {needed}, and {left} is left of this run's ceiling; send less text or raise SQUAD_MCP_RUN_COST_CEILING_USD"
+        "the next call could cost {needed}, and {left} is left of this run's ceiling; send less text or raise {setting}"
     )]
-    RunCeiling { needed: Usd, left: Usd },
+    RunCeiling { needed: Usd, left: Usd, setting: &'static str },
     #[error("the tenant is at its limit of {0} runs at once; try again shortly")]
     Concurrency(u32),
     #[error(
@@ -77,19 +87,25 @@ pub enum Denial {
 impl Denial {
     pub fn code(&self) -> &'static str {
         match self {
-            Self::MonthSpent { .. } => "cost_ceiling",
-            Self::RunCeiling { .. } => "run_cost_ceiling",
+            Self::MonthSpent { .. } => FailureCode::MonthCeiling.name(),
+            Self::RunCeiling { .. } => FailureCode::RunCeiling.name(),
             Self::Concurrency(_) => "concurrency_cap",
             Self::TooManyHeld(_) => "held_run_cap",
-            Self::Uncast(_) => "role_not_resolvable",
+            Self::Uncast(_) => FailureCode::RoleNotResolvable.name(),
         }
+    }
+}
+
+impl From<Uncast> for Error {
+    fn from(uncast: Uncast) -> Self {
+        Self::Denied(uncast.into())
     }
 }
 
 impl From<RouteError> for Error {
     fn from(error: RouteError) -> Self {
         match error {
-            RouteError::Uncast(uncast) => Self::Denied(uncast.into()),
+            RouteError::Uncast(uncast) => uncast.into(),
             RouteError::UnknownProfile { .. } => Self::Invalid(error.to_string()),
         }
     }

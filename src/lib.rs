@@ -1,34 +1,44 @@
-//! The rules of the squad, and the use cases over them.
+//! The rules of the squad, and the services over them.
 //!
-//! Everything outside [`service`] is pure. The service reaches the world only
+//! The rules are pure. The services (`engine`, `storage`, and each feature's `service`) reach the world only
 //! through the traits of `squad-ports`.
 
 pub mod backlog;
 pub mod budget;
 mod caller;
 mod cast;
-pub mod charter;
+mod casts;
 pub mod conversation;
 pub mod council;
+pub mod decks;
+pub mod engine;
 mod error;
+mod housekeeping;
+mod markdown;
+mod policy;
 pub mod prompt;
 mod reasoning;
-pub mod report;
 mod request;
+mod retry;
 mod role;
+pub mod rooms;
 pub mod routing;
 pub mod run;
-pub mod service;
-pub mod team;
+mod squad;
+pub mod storage;
+pub mod sync;
 pub mod text;
 mod toolset;
+pub mod views;
 pub mod workflow;
 
 pub use budget::Usd;
 pub use caller::{Caller, OPERATE, Person};
 pub use cast::{Cast, Casting, Member, Persona, Profile, RoutingRow, Uncast};
+pub use casts::Casts;
 pub use error::{Denial, Error};
-pub use request::{Brief, Job, Mode, Options, Order, Remark};
+pub use policy::{Policy, SettingNames};
+pub use request::{Brief, CouncilAccess, Job, Mode, Options, Order, Remark};
 pub use role::Role;
-pub use service::Squad;
+pub use squad::{Ports, Squad};
 pub use toolset::Toolset;

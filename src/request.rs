@@ -1,9 +1,14 @@
 //! What a caller asks of the squad.
 
+use std::sync::Arc;
+
 use serde::{Deserialize, Serialize};
 use squad_ports::Tier;
 
-use crate::{Casting, Error, Role, run::Duty};
+use crate::{
+    Casting, Error, Role,
+    run::{Duty, ModelChoice},
+};
 
 /// One call of a squad tool.
 #[derive(Debug, Clone)]
@@ -26,14 +31,24 @@ pub enum Job {
     /// The answer of one who is chosen already.
     Member(Casting),
     /// One role's answer, and the council's verdict if it is asked for.
-    Review { role: Role, council_available: bool },
+    Review { role: Role, council: CouncilAccess },
+}
+
+/// Whether a review can have a council.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum CouncilAccess {
+    Open,
+    /// The server has no gate to hold it at, until an operator turns on `setting`.
+    Closed {
+        setting: &'static str,
+    },
 }
 
 /// The caller's own words. They are data: nothing in them changes a rule.
-#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Debug, Clone, PartialEq, Eq)]
 pub struct Brief {
-    request: String,
-    context: Option<String>,
+    pub(crate) request: Arc<str>,
+    pub(crate) context: Option<Arc<str>>,
 }
 
 impl Brief {
@@ -52,7 +67,7 @@ impl Brief {
                 Self::MAX_BYTES
             )));
         }
-        Ok(Self { request: request.into(), context: context.map(str::to_owned) })
+        Ok(Self { request: request.into(), context: context.map(Arc::from) })
     }
 
     pub fn request(&self) -> &str {
@@ -64,9 +79,9 @@ impl Brief {
     }
 }
 
-#[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Debug, Clone, Default, PartialEq, Eq, Serialize)]
 pub struct Options {
-    /// A configured team, if not the default one.
+    /// A named cast, if not the default one.
     pub squad: Option<String>,
     pub profile: Option<String>,
     pub tier: Option<Tier>,
@@ -74,6 +89,16 @@ pub struct Options {
     pub mode: Option<Mode>,
     /// Convenes the council. `false` does not dismiss it.
     pub council: bool,
+}
+
+impl Options {
+    /// The model of each step that is given no other.
+    pub(crate) fn model(&self) -> ModelChoice {
+        match self.tier.unwrap_or_default() {
+            Tier::Default => ModelChoice::Default,
+            Tier::Fast => ModelChoice::Fast,
+        }
+    }
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]

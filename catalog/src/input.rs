@@ -57,6 +57,19 @@ impl Input {
         schema
     }
 
+    /// A value that it takes.
+    pub fn example(&self) -> Value {
+        let mut example = match self.kind {
+            Kind::String => json!(self.values.first().map_or("text", String::as_str)),
+            Kind::Boolean => json!(true),
+            Kind::Integer => json!(self.range.map_or(0, |(least, _)| least)),
+            Kind::Array => json!(["text"]),
+            Kind::Object => json!({}),
+        };
+        self.objection(&mut example);
+        example
+    }
+
     /// What `value` must be, if it is not. A list given as text becomes an array.
     pub fn objection(&self, value: &mut Value) -> Option<String> {
         if let (Some(Format::List), Some(text)) = (self.format, value.as_str()) {

@@ -1,6 +1,7 @@
 //! The tool catalog: YAML from which schemas, argument checks and generated files all follow.
 
 mod arguments;
+pub mod call;
 mod connector;
 mod drift;
 mod generate;
@@ -9,7 +10,7 @@ mod tool;
 
 use std::collections::BTreeMap;
 
-pub use arguments::Arguments;
+pub use call::Call;
 pub use connector::{Deployment, connector};
 pub use generate::{Generated, descriptor};
 use input::Input;

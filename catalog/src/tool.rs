@@ -2,7 +2,7 @@ use std::collections::BTreeMap;
 
 use serde::Deserialize;
 use serde_json::{Map, Value, json};
-use squad_core::{Job, Role, run::Duty};
+use squad_core::{CouncilAccess, Job, Role, run::Duty};
 
 use crate::input::Input;
 
@@ -73,15 +73,21 @@ pub struct Routing {
 
 impl Tool {
     /// The work that the tool orders, if it is one that starts a run.
-    pub fn job(&self, council_available: bool) -> Option<Job> {
+    pub fn job(&self, council: CouncilAccess) -> Option<Job> {
         let role = self.routing.as_ref()?.role.clone();
         match self.handler {
             Handler::Answer => Some(Job::Single { role, duty: Duty::Answer }),
             Handler::Backlog => Some(Job::Single { role, duty: Duty::Backlog }),
             Handler::BusinessPlan => Some(Job::Single { role, duty: Duty::BusinessPlan }),
-            Handler::Review => Some(Job::Review { role, council_available }),
+            Handler::Review => Some(Job::Review { role, council }),
             Handler::Pipeline => Some(Job::Pipeline),
-            _ => None,
+            Handler::Status
+            | Handler::Continue
+            | Handler::Cancel
+            | Handler::Render
+            | Handler::Workflow
+            | Handler::Team
+            | Handler::Query => None,
         }
     }
 

@@ -24,7 +24,7 @@ pub use integrations::{ServiceToken, TraceSettings};
 pub use model::{CopilotSettings, ModelSettings};
 use reader::{PREFIX, Reader};
 pub use render::RenderSettings;
-use squad_core::{Toolset, service::Policy};
+use squad_core::{Policy, Toolset};
 pub use store::{Backend, StoreSettings};
 use tracing::level_filters::LevelFilter;
 use url::Url;

@@ -1,11 +1,19 @@
 use std::time::Duration;
 
 use squad_core::{
+    Policy, SettingNames,
     budget::{Caps, Prices},
-    service::Policy,
 };
 
 use crate::reader::Reader;
+
+const NAMES: SettingNames = SettingNames {
+    model: "SQUAD_MCP_MODEL_ENDPOINT and SQUAD_MCP_MODEL_DEPLOYMENT",
+    max_output_tokens: "SQUAD_MCP_MODEL_MAX_OUTPUT_TOKENS",
+    month_ceiling: "SQUAD_MCP_TENANT_COST_CEILING_USD",
+    run_ceiling: "SQUAD_MCP_RUN_COST_CEILING_USD",
+    pipeline: "SQUAD_MCP_REMOTE_PIPELINE_ENABLED",
+};
 
 /// The policy, and whether a price in it is a default.
 pub fn read(reader: &mut Reader) -> (Policy, bool) {
@@ -29,6 +37,7 @@ pub fn read(reader: &mut Reader) -> (Policy, bool) {
         lease: reader.millis("LEASE_MS", 100).unwrap_or(default.lease),
         second_approver: reader.flag("REQUIRE_SECOND_APPROVER").unwrap_or(default.second_approver),
         retention: reader.whole("RUN_RETENTION_DAYS", 1..=36_500).map(|days| Duration::from_hours(24) * days),
+        setting_names: NAMES,
         ..default
     };
     (policy, input.is_none() || output.is_none())

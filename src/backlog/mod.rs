@@ -3,7 +3,7 @@
 mod markdown;
 mod reading;
 
-use serde::{Deserialize, Serialize};
+use serde::Serialize;
 
 pub use reading::{backlog_schema, read_backlog};
 
@@ -11,13 +11,13 @@ use crate::{council::Condition, text::first_chars};
 
 const TITLE_CHARS: usize = 400;
 
-#[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Debug, Clone, Default, PartialEq, Eq)]
 pub struct Backlog {
     pub summary: String,
     pub epics: Vec<Epic>,
 }
 
-#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Debug, Clone, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "camelCase")]
 pub struct Epic {
     pub title: String,
@@ -26,7 +26,7 @@ pub struct Epic {
     pub stories: Vec<Story>,
 }
 
-#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Debug, Clone, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "camelCase")]
 pub struct Story {
     pub title: String,
@@ -40,7 +40,7 @@ pub struct Story {
     pub condition_of: Option<String>,
 }
 
-#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Debug, Clone, PartialEq, Eq, Serialize)]
 pub struct Task {
     pub title: String,
     pub description: String,

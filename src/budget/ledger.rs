@@ -1,13 +1,13 @@
 use std::{collections::BTreeMap, fmt, str::FromStr};
 
 use jiff::{Timestamp, tz::TimeZone};
-use serde::{Deserialize, Serialize};
+use serde::Serialize;
 
 use super::Usd;
 use crate::{Error, Role};
 
 /// A UTC calendar month, as `2026-12`.
-#[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord, Serialize)]
 pub struct Month(String);
 
 impl Month {
@@ -34,7 +34,7 @@ impl fmt::Display for Month {
 }
 
 /// One tenant's month.
-#[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Debug, Clone, Default, PartialEq, Eq)]
 pub struct Ledger {
     pub spent: Usd,
     /// The worst cases of the attempts in flight.

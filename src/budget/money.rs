@@ -4,14 +4,13 @@ use std::{
     ops::{Add, AddAssign, Sub},
 };
 
-use serde::{Deserialize, Serialize};
 use squad_ports::{ModelCall, Tokens};
 
 const MILLION: u64 = 1_000_000;
 
 /// An amount in millionths of a US dollar. Whole numbers keep sums exact on every replica.
-#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
-pub struct Usd(u64);
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Usd(pub(crate) u64);
 
 impl Usd {
     pub const ZERO: Self = Self(0);
@@ -62,7 +61,7 @@ impl fmt::Display for Usd {
 }
 
 /// What a million tokens cost.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub struct Prices {
     pub input: Usd,
     pub output: Usd,
@@ -105,7 +104,7 @@ impl Prices {
     }
 }
 
-#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
 pub struct Usage {
     pub tokens: Tokens,
     pub cost: Usd,

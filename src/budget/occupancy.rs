@@ -1,13 +1,12 @@
 use std::collections::BTreeMap;
 
-use serde::{Deserialize, Serialize};
 use squad_ports::{RunId, Timestamp};
 
 /// The places that a tenant's runs take up, each until a stated time, so that a dead process frees its own.
-#[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Debug, Clone, Default, PartialEq, Eq)]
 pub struct Occupancy {
-    driven: BTreeMap<RunId, Timestamp>,
-    held: BTreeMap<RunId, Timestamp>,
+    pub(crate) driven: BTreeMap<RunId, Timestamp>,
+    pub(crate) held: BTreeMap<RunId, Timestamp>,
 }
 
 impl Occupancy {

@@ -1,6 +1,7 @@
 //! The messages of a step. The persona and our rules are the system message; all other text is data.
 
 mod data;
+mod earlier;
 mod findings;
 pub(crate) mod rules;
 
@@ -11,7 +12,7 @@ use crate::{
     Cast, Mode, Persona, Remark, Uncast,
     backlog::backlog_schema,
     council::ballot_schema,
-    run::{Duty, RunFile, Section, StepId},
+    run::{Duty, Run, StepId},
     text::abridge,
 };
 
@@ -22,32 +23,25 @@ const TOTAL_BUDGET: usize = 64_000;
 
 /// The call that `step` makes next. Until its datasources' `findings` are known, room is left for the largest.
 pub fn call_for(
-    file: &RunFile,
+    run: &Run,
     step: StepId,
     cast: &Cast,
     max_output_tokens: u32,
     findings: Option<&[Finding]>,
 ) -> Result<ModelCall, Uncast> {
-    let wave = file.run.plan.steps[step].wave;
-    let mut earlier: Vec<Section> =
-        file.progress().sections().into_iter().filter(|section| section.wave < wave).collect();
-    // A revision replaces the plans before it.
-    let is_plan = |section: &Section| matches!(section.duty, Duty::Plan | Duty::Revision);
-    let latest_plan = earlier.iter().rfind(|section| is_plan(section)).map(|section| section.wave);
-    earlier.retain(|section| !is_plan(section) || Some(section.wave) == latest_plan);
-
+    let wave = run.header.plan.steps[step].wave;
+    let earlier = earlier::outputs_before(run, wave);
     let share = OUTPUT_BUDGET.min(TOTAL_BUDGET / earlier.len().max(1));
-    let outputs: Vec<String> =
-        earlier.chunks(1).map(|section| abridge(&Section::join(section), share)).collect();
+    let outputs: Vec<String> = earlier.iter().map(|output| abridge(output, share)).collect();
     let seen =
-        Seen { outputs, findings, feedback: file.journal.feedback_up_to(wave).map(str::to_owned).collect() };
-    assemble(file, step, cast, max_output_tokens, &seen, file.journal.answers(step).next().is_some())
+        Seen { outputs, findings, feedback: run.journal.feedback_up_to(wave).map(str::to_owned).collect() };
+    assemble(run, step, cast, max_output_tokens, &seen, run.journal.answers(step).next().is_some())
 }
 
-/// What a host is told of the answer that `step` must give.
-pub fn answer_format(file: &RunFile, step: StepId) -> String {
-    let task = rules::task(file.run.plan.steps[step].duty);
-    if file.journal.answers(step).next().is_some() {
+/// What a client is told of the answer that `step` must give.
+pub fn answer_format(run: &Run, step: StepId) -> String {
+    let task = rules::task(run.header.plan.steps[step].duty);
+    if run.journal.answers(step).next().is_some() {
         format!("{task}\n\n{}", rules::SECOND_TRY)
     } else {
         task.into()
@@ -56,25 +50,25 @@ pub fn answer_format(file: &RunFile, step: StepId) -> String {
 
 /// A call at least as large as any that `step` can come to make.
 pub fn largest_call_for(
-    file: &RunFile,
+    run: &Run,
     step: StepId,
     cast: &Cast,
     max_output_tokens: u32,
 ) -> Result<ModelCall, Uncast> {
-    let plan = &file.run.plan;
-    let (wave, duty) = (plan.steps[step].wave, plan.steps[step].duty);
+    let plan = &run.header.plan;
+    let wave = plan.steps[step].wave;
     let sections: usize = plan.waves()[..wave]
         .iter()
         .map(|steps| if steps[0].1.duty == Duty::Ballot { 1 } else { steps.len() })
         .sum();
     let share = OUTPUT_BUDGET.min(TOTAL_BUDGET.div_ceil(sections.max(1)));
-    let pauses = if file.run.options.mode == Some(Mode::Interactive) { wave } else { 0 };
+    let pauses = if run.header.options.mode == Some(Mode::Interactive) { wave } else { 0 };
     let seen = Seen {
         findings: None,
         outputs: vec!["x".repeat(share); sections],
         feedback: vec!["x".repeat(Remark::MAX_BYTES); pauses],
     };
-    assemble(file, step, cast, max_output_tokens, &seen, duty.is_structured())
+    assemble(run, step, cast, max_output_tokens, &seen, plan.steps[step].turns > 1)
 }
 
 /// What a step is shown of the run so far.
@@ -85,14 +79,14 @@ struct Seen<'a> {
 }
 
 fn assemble(
-    file: &RunFile,
+    run: &Run,
     step: StepId,
     cast: &Cast,
     max_output_tokens: u32,
     seen: &Seen<'_>,
     second_try: bool,
 ) -> Result<ModelCall, Uncast> {
-    let step = &file.run.plan.steps[step];
+    let step = &run.header.plan.steps[step];
     let Persona { prompt: persona, sources, .. } = cast.persona(&step.casting)?;
     let findings = findings::block(sources, seen.findings);
     let mut system = format!("{persona}\n\n---\n\n{}\n\n{}", rules::SETTING, rules::task(step.duty));
@@ -102,7 +96,7 @@ fn assemble(
     if second_try {
         system = format!("{system}\n\n{}", rules::SECOND_TRY);
     }
-    let brief = [("request", file.brief.request()), ("context", file.brief.context().unwrap_or_default())];
+    let brief = [("request", run.brief.request()), ("context", run.brief.context().unwrap_or_default())];
     let outputs = seen.outputs.iter().map(|output| ("prior_stage_artifact", output.as_str()));
     let feedback = seen.feedback.iter().map(|text| ("feedback", text.as_str()));
     let schema = match step.duty {
@@ -116,7 +110,7 @@ fn assemble(
             brief.into_iter().chain([("datasources", findings.as_str())]).chain(outputs).chain(feedback),
         ),
         schema,
-        tier: file.run.options.tier.unwrap_or_default(),
+        tier: step.model.tier(),
         max_output_tokens,
     })
 }

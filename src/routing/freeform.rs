@@ -3,7 +3,7 @@
 use super::{convening::Signs, matches, words::Words};
 use crate::{
     Cast, Casting, Job, Options, Role, Uncast,
-    run::{Duty, Plan},
+    run::{Duty, Plan, Step},
     text::comma_list,
 };
 
@@ -16,7 +16,7 @@ pub fn route(job: &Job, request: &str, options: &Options, cast: &Cast) -> Result
         choose(&words, request.to_lowercase().starts_with("team,") && *job == Job::Pipeline, options, cast)?;
     plan.reasons.push(format!("{} answers: {why}", comma_list(chosen.iter().map(|casting| &casting.agent))));
     let duty = if let Job::Single { duty, .. } = job { *duty } else { Duty::Answer };
-    plan.push_wave(0, chosen.into_iter().map(|casting| (duty, casting)));
+    plan.push_wave(chosen.into_iter().map(|casting| Step::new(duty, casting, options.model())));
 
     let signs = Signs::read(&words, cast);
     let called_for = match job {

@@ -4,18 +4,20 @@ mod convening;
 mod freeform;
 mod inflection;
 mod matching;
+mod service;
 mod specialists;
 mod vocabulary;
 mod words;
 
 use convening::Signs;
 pub(crate) use matching::matches;
+pub use service::Planner;
 use vocabulary::section;
 pub(crate) use words::Words;
 
 use crate::{
-    Cast, Casting, Job, Mode, Options, Role, Uncast,
-    run::{Duty, Plan},
+    Cast, Casting, CouncilAccess, Job, Mode, Options, Role, Uncast,
+    run::{Duty, Plan, Step, When},
     text::comma_list,
 };
 
@@ -33,13 +35,13 @@ pub enum RouteError {
 pub fn route(job: &Job, request: &str, options: &Options, cast: &Cast) -> Result<Plan, RouteError> {
     let mut router = Router { cast, options, profile: profile_roles(cast, options)?, plan: Plan::default() };
     match job {
-        Job::Member(casting) => router.plan.push_wave(0, [(Duty::Answer, casting.clone())]),
+        Job::Member(casting) => {
+            router.plan.push_wave([Step::new(Duty::Answer, casting.clone(), options.model())])
+        }
         _ if cast.is_freeform => return Ok(freeform::route(job, request, options, cast)?),
         Job::Pipeline => router.pipeline(&Words::of(request))?,
         Job::Single { role, duty } => router.wave(*duty, std::slice::from_ref(role))?,
-        Job::Review { role, council_available } => {
-            router.review(role, &Words::of(request), *council_available)?
-        }
+        Job::Review { role, council } => router.review(role, &Words::of(request), *council)?,
     }
     if options
         .owner
@@ -101,7 +103,8 @@ impl Router<'_> {
         let owner = self.options.owner.as_deref();
         let specialists = specialists::choose(words, self.cast, owner, &engaged, &mut self.plan.reasons);
         let advice = specialists.into_iter().map(|specialist| (Duty::Advice, specialist));
-        self.plan.push_wave(0, [(Duty::Research, researcher)].into_iter().chain(advice));
+        let work = [(Duty::Research, researcher)].into_iter().chain(advice);
+        self.plan.push_wave(work.map(|(duty, casting)| Step::new(duty, casting, self.options.model())));
         if research_only {
             self.explain("the run ends after research: the request only asks to research or explain");
             return Ok(());
@@ -118,17 +121,16 @@ impl Router<'_> {
         self.closing_waves(&delivering)
     }
 
-    fn review(&mut self, reviewer: &Role, words: &Words, council_available: bool) -> Result<(), Uncast> {
+    fn review(&mut self, reviewer: &Role, words: &Words, access: CouncilAccess) -> Result<(), Uncast> {
         self.wave(Duty::Answer, std::slice::from_ref(reviewer))?;
         let signs = Signs::read(words, self.cast);
-        match signs.asked(self.options.council) {
-            Some(why) if council_available => self.council(&why, &signs.seats())?,
-            Some(_) => self.plan.notes.push(
+        match (signs.asked(self.options.council), access) {
+            (Some(why), CouncilAccess::Open) => self.council(&why, &signs.seats())?,
+            (Some(_), CouncilAccess::Closed { setting }) => self.plan.notes.push(format!(
                 "No council sat, so there is no verdict: this server has its pipeline turned off. \
-                 An operator can turn it on with SQUAD_MCP_REMOTE_PIPELINE_ENABLED."
-                    .into(),
-            ),
-            None => self.explain("no council sits: none is asked for"),
+                 An operator can turn it on with {setting}."
+            )),
+            (None, _) => self.explain("no council sits: none is asked for"),
         }
         Ok(())
     }
@@ -144,8 +146,13 @@ impl Router<'_> {
     fn revisions(&mut self, seats: &[Role]) -> Result<(), Uncast> {
         self.explain("on conditions, the lead revises and the council votes again, twice at most: the mode is autonomous");
         for round in 1..=REVISIONS {
-            self.plan.push_wave(round, self.cast_as(Duty::Revision, &[Role::LEAD])?);
-            self.plan.push_wave(round, self.cast_as(Duty::Ballot, seats)?);
+            for steps in [self.steps(Duty::Revision, &[Role::LEAD])?, self.steps(Duty::Ballot, seats)?] {
+                self.plan.push_wave(steps.into_iter().map(|step| Step {
+                    when: When::ConditionsSet,
+                    round,
+                    ..step
+                }));
+            }
         }
         Ok(())
     }
@@ -153,10 +160,11 @@ impl Router<'_> {
     fn closing_waves(&mut self, delivering: &[Role]) -> Result<(), Uncast> {
         if !delivering.is_empty() {
             self.explain(&format!("the profile's deliverables are written by {}", comma_list(delivering)));
-            let steps = self.cast_as(Duty::Deliverable, delivering)?.into_iter().map(|(duty, casting)| {
-                (if casting.role == Role::PRODUCT_OWNER { Duty::Backlog } else { duty }, casting)
-            });
-            self.plan.push_wave(0, steps);
+            let duty =
+                |role: &Role| if *role == Role::PRODUCT_OWNER { Duty::Backlog } else { Duty::Deliverable };
+            let steps: Result<Vec<Step>, Uncast> =
+                delivering.iter().map(|role| self.step(duty(role), role)).collect();
+            self.plan.push_wave(steps?);
         }
         self.explain("lead plans, tester reviews and product-owner writes the backlog, as in every full run");
         self.wave(Duty::Review, &[Role::TESTER])?;
@@ -182,12 +190,16 @@ impl Router<'_> {
     }
 
     fn wave(&mut self, duty: Duty, roles: &[Role]) -> Result<(), Uncast> {
-        self.plan.push_wave(0, self.cast_as(duty, roles)?);
+        self.plan.push_wave(self.steps(duty, roles)?);
         Ok(())
     }
 
-    fn cast_as(&self, duty: Duty, roles: &[Role]) -> Result<Vec<(Duty, Casting)>, Uncast> {
-        roles.iter().map(|role| Ok((duty, self.casting(role)?))).collect()
+    fn steps(&self, duty: Duty, roles: &[Role]) -> Result<Vec<Step>, Uncast> {
+        roles.iter().map(|role| self.step(duty, role)).collect()
+    }
+
+    fn step(&self, duty: Duty, role: &Role) -> Result<Step, Uncast> {
+        Ok(Step::new(duty, self.casting(role)?, self.options.model()))
     }
 
     fn casting(&self, role: &Role) -> Result<Casting, Uncast> {

@@ -1,11 +1,12 @@
 //! A request as words, searchable for whole keywords.
 
 use std::{
-    collections::{BTreeSet, HashMap},
+    collections::{BTreeSet, HashMap, HashSet},
     ops::Range,
+    rc::Rc,
 };
 
-use unicode_normalization::UnicodeNormalization;
+use unicode_normalization::{UnicodeNormalization, char::decompose_compatible};
 
 use super::inflection::{keywords_for, respell};
 
@@ -15,42 +16,71 @@ const FILLER: &[&str] = &[
     "some",
 ];
 
+/// A distinct word's place in [`Index::spellings`].
+type WordId = u32;
+
+/// It takes a few bytes for each word of the text, and the work of inflecting once for each distinct one.
 #[derive(Clone)]
 pub struct Words {
-    /// For each keyword word, the places where a form of it stands.
-    places: HashMap<String, BTreeSet<usize>>,
-    /// The word at each place; empty where punctuation parts two clauses.
-    words: Vec<String>,
-    clause_starts: BTreeSet<usize>,
+    index: Rc<Index>,
+    /// Places that no keyword matches.
+    blanked: HashSet<usize>,
+}
+
+#[derive(Default)]
+struct Index {
+    /// The word at each place; the empty one where punctuation parts two clauses.
+    words: Vec<WordId>,
+    opens_clause: Vec<bool>,
+    spellings: HashMap<String, WordId>,
+    /// By distinct word.
+    places: Vec<Vec<u32>>,
+    /// Each keyword word with a distinct word that is a form of it, sorted.
+    forms: Vec<(Box<str>, WordId)>,
+}
+
+impl Index {
+    fn push(&mut self, word: String, opens_clause: bool) {
+        let next_id = self.places.len() as WordId;
+        let id = *self.spellings.entry(word).or_insert_with_key(|word| {
+            self.forms.extend(keywords_for(word).into_iter().map(|keyword| (keyword.into(), next_id)));
+            self.places.push(Vec::new());
+            next_id
+        });
+        self.places[id as usize].push(self.words.len() as u32);
+        self.words.push(id);
+        self.opens_clause.push(opens_clause);
+    }
+
+    fn forms_of(&self, keyword: &str) -> Vec<WordId> {
+        let first = self.forms.partition_point(|(known, _)| &**known < keyword);
+        self.forms[first..].iter().take_while(|(known, _)| &**known == keyword).map(|(_, id)| *id).collect()
+    }
 }
 
 impl Words {
     pub fn of(text: &str) -> Self {
-        let mut words = Vec::new();
-        let mut clause_starts = BTreeSet::from([0]);
-        for token in tokens(text) {
-            match token {
+        let mut index = Index::default();
+        let mut opens_clause = true;
+        for token in tokens(&normalized(text)) {
+            opens_clause = match token {
                 // "The research team" opens with a noun, however much it looks like a verb.
-                Token::Filler => drop(clause_starts.remove(&words.len())),
-                Token::Word(word) if !matches!(word.as_str(), "and" | "then" | "but") => words.push(word),
-                Token::Word(conjunction) => {
-                    words.push(conjunction);
-                    clause_starts.insert(words.len());
-                }
+                Token::Filler => false,
+                Token::LineBreak => true,
                 Token::Punctuation => {
-                    words.push(String::new());
-                    clause_starts.insert(words.len());
+                    index.push(String::new(), opens_clause);
+                    true
                 }
-                Token::LineBreak => drop(clause_starts.insert(words.len())),
-            }
+                Token::Word(word) => {
+                    let is_conjunction = matches!(word.as_str(), "and" | "then" | "but");
+                    index.push(word, opens_clause);
+                    is_conjunction
+                }
+            };
         }
-        let mut places: HashMap<String, BTreeSet<usize>> = HashMap::new();
-        for (place, word) in words.iter().enumerate() {
-            for keyword in keywords_for(word) {
-                places.entry(keyword).or_default().insert(place);
-            }
-        }
-        Self { places, words, clause_starts }
+        index.forms.sort_unstable();
+        index.forms.dedup();
+        Self { index: Rc::new(index), blanked: HashSet::new() }
     }
 
     /// Those of `keywords` that occur, in their own order.
@@ -58,7 +88,7 @@ impl Words {
         // "metric" and "metrics" in one row are one hit, not two.
         let mut seen = Vec::new();
         let is_new = |keyword: &&str| {
-            let first = self.find(keyword).next();
+            let first = self.find(keyword).min_by_key(|span| span.start);
             first.filter(|span| !seen.contains(span)).map(|span| seen.push(span)).is_some()
         };
         keywords.into_iter().filter(is_new).collect()
@@ -66,10 +96,8 @@ impl Words {
 
     /// The same text with every occurrence of `phrases` blanked out.
     pub fn without<'k>(&self, phrases: impl IntoIterator<Item = &'k str>) -> Self {
-        let blanked: BTreeSet<usize> =
-            phrases.into_iter().flat_map(|phrase| self.find(phrase)).flatten().collect();
         let mut rest = self.clone();
-        rest.places.values_mut().for_each(|places| places.retain(|place| !blanked.contains(place)));
+        rest.blanked.extend(phrases.into_iter().flat_map(|phrase| self.find(phrase)).flatten());
         rest
     }
 
@@ -77,28 +105,38 @@ impl Words {
     pub fn has_clause_opening_with(&self, openers: &[&str], lead_ins: &[&str]) -> bool {
         let exactly = |phrases: &[&str]| -> BTreeSet<(usize, usize)> {
             let spans = phrases.iter().flat_map(|phrase| {
-                let wanted = words_of(phrase);
-                self.find(phrase).filter(move |span| self.words[span.clone()] == wanted[..])
+                let wanted: Option<Vec<WordId>> =
+                    words_of(phrase).iter().map(|word| self.index.spellings.get(word).copied()).collect();
+                self.find(phrase)
+                    .filter(move |span| Some(&self.index.words[span.clone()]) == wanted.as_deref())
             });
             spans.map(|span| (span.start, span.end)).collect()
         };
-        let mut starts = self.clause_starts.clone();
+        let mut after_lead_ins = HashSet::new();
         for (start, end) in exactly(lead_ins) {
-            if starts.contains(&start) {
-                starts.insert(end);
+            if self.index.opens_clause[start] || after_lead_ins.contains(&start) {
+                after_lead_ins.insert(end);
             }
         }
-        exactly(openers).iter().any(|(start, _)| starts.contains(start))
+        exactly(openers)
+            .iter()
+            .any(|(start, _)| self.index.opens_clause[*start] || after_lead_ins.contains(start))
     }
 
+    /// In no particular order.
     fn find(&self, keyword: &str) -> impl Iterator<Item = Range<usize>> + use<'_> {
-        let wanted: Option<Vec<&BTreeSet<usize>>> =
-            words_of(keyword).iter().map(|word| self.places.get(word)).collect();
-        let wanted = wanted.unwrap_or_default();
-        let starts = wanted.first().copied().into_iter().flatten();
+        let wanted: Vec<Vec<WordId>> =
+            words_of(keyword).iter().map(|word| self.index.forms_of(word)).collect();
+        let can_occur = wanted.iter().all(|forms| !forms.is_empty());
+        let first_words = wanted.first().filter(|_| can_occur).cloned().unwrap_or_default();
+        let starts = first_words.into_iter().flat_map(|id| &self.index.places[id as usize]);
         starts.filter_map(move |&start| {
-            let follows = wanted.iter().zip(start..).all(|(places, place)| places.contains(&place));
-            follows.then_some(start..start + wanted.len())
+            let span = start as usize..start as usize + wanted.len();
+            let follows = wanted
+                .iter()
+                .zip(self.index.words.get(span.clone())?)
+                .all(|(forms, word)| forms.contains(word));
+            (follows && !span.clone().any(|place| self.blanked.contains(&place))).then_some(span)
         })
     }
 }
@@ -111,37 +149,44 @@ enum Token {
 }
 
 fn words_of(keyword: &str) -> Vec<String> {
-    let words = tokens(keyword).into_iter().filter_map(|token| match token {
+    let word = |token| match token {
         Token::Word(word) => Some(word),
         Token::Filler | Token::Punctuation | Token::LineBreak => None,
-    });
-    words.collect()
+    };
+    tokens(&normalized(keyword)).filter_map(word).collect()
 }
 
-fn tokens(text: &str) -> Vec<Token> {
-    let text: String = if text.is_ascii() {
-        text.to_ascii_lowercase()
-    } else {
-        text.nfkc().collect::<String>().to_lowercase()
-    };
-    let mut tokens = Vec::new();
-    let mut rest = text.as_str();
-    while let Some(first) = rest.chars().next() {
-        let (token, after) = rest.split_at(word_length(rest).unwrap_or(first.len_utf8()));
-        if first == '\n' {
-            tokens.push(Token::LineBreak);
-        } else if token == ".net" || first.is_alphanumeric() {
-            tokens.push(if FILLER.contains(&token) {
-                Token::Filler
-            } else {
-                Token::Word(respell(token.to_owned()))
-            });
-        } else if ".,;:?!".contains(first) && !after.starts_with(char::is_alphanumeric) {
-            tokens.push(Token::Punctuation);
-        }
-        rest = after;
+/// In lower case and NFKC. A sign that stands for a whole phrase becomes a space, so the text can grow only so far.
+fn normalized(text: &str) -> String {
+    const MOST_CHARS_FOR_ONE: usize = 4;
+    if text.is_ascii() {
+        return text.to_ascii_lowercase();
     }
-    tokens
+    let bounded = text.chars().map(|c| {
+        let mut length = 0;
+        decompose_compatible(c, |_| length += 1);
+        if length > MOST_CHARS_FOR_ONE { ' ' } else { c }
+    });
+    bounded.nfkc().collect::<String>().to_lowercase()
+}
+
+fn tokens(mut rest: &str) -> impl Iterator<Item = Token> {
+    std::iter::from_fn(move || {
+        loop {
+            let first = rest.chars().next()?;
+            let token;
+            (token, rest) = rest.split_at(word_length(rest).unwrap_or(first.len_utf8()));
+            if first == '\n' {
+                return Some(Token::LineBreak);
+            } else if FILLER.contains(&token) {
+                return Some(Token::Filler);
+            } else if token == ".net" || first.is_alphanumeric() {
+                return Some(Token::Word(respell(token.to_owned())));
+            } else if ".,;:?!".contains(first) && !rest.starts_with(char::is_alphanumeric) {
+                return Some(Token::Punctuation);
+            }
+        }
+    })
 }
 
 /// The length of the word that `text` starts with, if it starts with one.
@@ -153,8 +198,9 @@ fn word_length(text: &str) -> Option<usize> {
         .into_iter()
         .find(|name| text.strip_prefix(name).is_some_and(|after| !after.starts_with(char::is_alphabetic)));
     special.map(str::len).or_else(|| {
-        let run = &text[..text.find(|c| !continues(c)).unwrap_or(text.len())];
-        run.starts_with(char::is_alphanumeric).then(|| run.trim_end_matches('_').len())
+        // Looking ahead from each of many underscores would cost their square.
+        text.starts_with(|c: char| c.is_alphanumeric() && continues(c))
+            .then(|| text[..text.find(|c| !continues(c)).unwrap_or(text.len())].trim_end_matches('_').len())
     })
 }
 

@@ -1,10 +1,10 @@
-use serde::{Deserialize, Serialize};
+use serde::Serialize;
 use squad_ports::{RunId, Timestamp};
 
 use crate::Usd;
 
 /// Who did what to a run, and when. Written with the change itself, and never altered.
-#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Debug, Clone, PartialEq, Eq)]
 pub struct AuditEvent {
     pub run: RunId,
     pub action: Action,
@@ -17,7 +17,7 @@ pub struct AuditEvent {
     pub worst_case: Option<Usd>,
 }
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "lowercase")]
 pub enum Action {
     Held,

@@ -2,26 +2,42 @@ use std::collections::BTreeMap;
 
 use squad_ports::Timestamp;
 
-use super::{Action, Activity, Attempt, AuditEvent, Performer, RunFile, State, steering::HOLD_LIFETIME};
+use super::{
+    Action, Activity, Attempt, AuditEvent, Effect, Effects, Notice, Outcome, Run, State,
+    header::HOLD_LIFETIME,
+};
 use crate::{
-    Person,
+    Cast, Error, Person, Uncast,
     budget::{Ledger, Month, Occupancy, Usage},
 };
 
-/// A run with its tenant's books, being changed. The service commits all of it or none,
+/// A run with its tenant's books, as commands change them. The engine commits all of it or none,
 /// which is what keeps spend, slots, journal and audit in step.
 pub(crate) struct Draft {
-    pub file: RunFile,
+    pub run: Run,
     /// This month's, and that of any attempt in flight.
     pub ledgers: BTreeMap<Month, Ledger>,
     pub occupancy: Occupancy,
-    pub audit: Vec<AuditEvent>,
     pub now: Timestamp,
 }
 
 impl Draft {
+    /// The one way in which a run's state changes.
+    #[must_use]
+    pub(super) fn enter(&mut self, state: State) -> Effects {
+        let left = std::mem::replace(&mut self.run.header.state, state);
+        let outcome = self.run.outcome();
+        let verdict = self.run.progress().verdict().filter(|_| outcome == Outcome::Completed);
+        let mut effects =
+            vec![Effect::Notify(Notice::Reached { tool: self.run.header.tool.clone(), outcome, verdict })];
+        if let State::Running(activity) = left {
+            effects.push(Effect::DropHint(activity.hint));
+        }
+        effects
+    }
+
     pub(super) fn activity(&mut self) -> Option<&mut Activity> {
-        match &mut self.file.run.state {
+        match &mut self.run.header.state {
             State::Running(activity) => Some(activity),
             _ => None,
         }
@@ -32,49 +48,69 @@ impl Draft {
     }
 
     /// Books what an attempt cost and frees its reservation.
-    pub(super) fn book(&mut self, attempt: &Attempt, usage: Usage) {
-        let role = self.file.run.plan.steps[attempt.step].casting.role.clone();
+    #[must_use]
+    pub(super) fn charge(&mut self, attempt: &Attempt, usage: Usage) -> Effect {
+        let role = self.run.step(attempt.step).casting.role.clone();
         self.ledger(attempt.started_at).settle(
             attempt.worst_case.cost,
             usage.cost,
             &role,
             attempt.started_at,
         );
-        self.file.run.usage += usage;
+        self.run.header.usage += usage;
         if let Some(activity) = self.activity() {
             activity.attempts.retain(|other| other != attempt);
         }
+        Effect::Notify(Notice::Spent(usage))
     }
 
     /// Charges every attempt in flight its worst case: nobody will learn what it really cost.
-    pub(super) fn write_off_attempts(&mut self) {
-        while let Some(attempt) = self.file.run.attempts().first().cloned() {
-            self.book(&attempt, attempt.worst_case);
-        }
+    #[must_use]
+    pub(super) fn write_off_attempts(&mut self) -> Effects {
+        let attempts = self.run.header.attempts().to_vec();
+        attempts.iter().map(|attempt| self.charge(attempt, attempt.worst_case)).collect()
     }
 
-    pub(super) fn note(&mut self, action: Action, by: &Person, comment: Option<String>) {
-        let run = &self.file.run;
-        let quote = run.gate.as_ref().filter(|_| matches!(action, Action::Held | Action::Approved));
-        let worst_case = quote.map(|gate| gate.quote.worst_case);
-        self.audit.push(AuditEvent {
-            run: run.id,
+    /// Asks the roster again for each unfinished step whose persona has left the cast.
+    pub(super) fn recast(&mut self, cast: &Cast) -> Result<(), Uncast> {
+        let progress = self.run.progress();
+        let is_orphaned = |id: &usize| {
+            progress.final_answer(*id).is_none() && cast.persona(&self.run.step(*id).casting).is_err()
+        };
+        let orphaned: Vec<usize> = (0..self.run.header.plan.steps.len()).filter(is_orphaned).collect();
+        let header = &mut self.run.header;
+        for id in orphaned {
+            let casting = &mut header.plan.steps[id].casting;
+            *casting = cast.resolve(&casting.role, header.options.owner.as_deref())?;
+        }
+        Ok(())
+    }
+
+    #[must_use]
+    pub(super) fn audit(&self, action: Action, by: &Person, comment: Option<String>) -> Effect {
+        let gate =
+            self.run.header.gate.as_ref().filter(|_| matches!(action, Action::Held | Action::Approved));
+        Effect::Audit(AuditEvent {
+            run: self.run.id(),
             action,
             by: by.subject.clone(),
             by_name: by.name.clone(),
             at: self.now,
             comment,
-            worst_case,
-        });
+            worst_case: gate.map(|gate| gate.quote.worst_case),
+        })
     }
 
-    /// Brings up to date what is derived from the run's state and journal.
-    pub fn reconcile(&mut self) {
-        self.file.run.verdict = self.file.progress().tally().map(|tally| tally.verdict());
-        self.file.run.journal_len = self.file.journal.0.len();
-        let run = &self.file.run;
-        let waits_for_host = run.performer == Performer::Host && matches!(run.state, State::Paused);
-        let held = run.held_until().or(waits_for_host.then(|| self.now + HOLD_LIFETIME));
-        self.occupancy.track(run.id, run.lease().map(|lease| lease.until), held, self.now);
+    pub(super) fn wrong_state(&self, needed: &'static str, verb: &'static str) -> Error {
+        Error::WrongState { outcome: self.run.outcome(), needed, verb }
+    }
+
+    /// Brings up to date what follows from the run's state and journal.
+    pub(crate) fn reconcile(&mut self) {
+        self.run.header.verdict = self.run.progress().verdict();
+        self.run.header.journal_len = self.run.journal.0.len();
+        let header = &self.run.header;
+        let held = header.held_until().or(header.waits_for_client().then(|| self.now + HOLD_LIFETIME));
+        self.occupancy.track(header.id, header.lease().map(|lease| lease.until), held, self.now);
     }
 }

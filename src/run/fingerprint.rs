@@ -1,4 +1,4 @@
-//! What an approval is bound to: the model, the personas and what their datasources read.
+//! What an approval is bound to: the models, the personas and what their datasources read.
 
 use std::collections::HashMap;
 
@@ -6,7 +6,7 @@ use serde_json::{Value, json};
 use sha2::{Digest, Sha256};
 use squad_ports::{Access, Source};
 
-use super::{Run, Terms};
+use super::{Plan, Terms};
 use crate::Cast;
 
 /// By persona's name. They are made once, since every step of a gated run is checked against them.
@@ -23,10 +23,13 @@ impl PersonaDigests {
 }
 
 impl Terms<'_> {
-    pub(super) fn fingerprint(&self, run: &Run) -> String {
+    /// Approvals of runs that are held now are bound to this, so the digest of a plan must not change between releases.
+    pub(super) fn fingerprint(&self, plan: &Plan) -> String {
+        let models =
+            self.models.values().flat_map(|model| [model.backend_id, &model.name.name, &model.name.location]);
         let personas: Vec<_> =
-            run.plan.steps.iter().map(|step| self.digests.0.get(&step.casting.agent)).collect();
-        digest(&json!([self.backend_id, self.model.name, self.model.location, personas]))
+            plan.steps.iter().map(|step| self.digests.0.get(&step.casting.agent)).collect();
+        digest(&models.map(Value::from).chain([json!(personas)]).collect())
     }
 }
 

@@ -1,6 +1,5 @@
 use std::sync::Arc;
 
-use serde::{Deserialize, Serialize};
 use squad_ports::{Finish, Timestamp};
 
 use super::{Duty, StepId};
@@ -12,15 +11,14 @@ use crate::{
         labels::{self, Label},
         read_ballot,
     },
-    reasoning::after_reasoning,
+    reasoning::possible_answers,
 };
 
 /// What has happened in a run. It only grows.
 #[derive(Debug, Clone, Default)]
 pub struct Journal(pub Vec<Arc<Entry>>);
 
-#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(rename_all = "snake_case")]
+#[derive(Debug, Clone, PartialEq, Eq)]
 pub enum Entry {
     Answer(Answer),
     /// What a person said at the pause before `wave`.
@@ -30,7 +28,7 @@ pub enum Entry {
     },
 }
 
-#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Debug, Clone, PartialEq, Eq)]
 pub struct Answer {
     pub step: StepId,
     pub text: String,
@@ -44,8 +42,7 @@ pub struct Answer {
     pub finished_at: Timestamp,
 }
 
-#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(rename_all = "snake_case")]
+#[derive(Debug, Clone, PartialEq, Eq)]
 pub enum Reading {
     Prose,
     Readiness(Readiness),
@@ -54,7 +51,7 @@ pub enum Reading {
 }
 
 /// In order of strictness.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Readiness {
     Ready,
     ReadyWithGaps,
@@ -66,7 +63,10 @@ impl Reading {
         match duty {
             Duty::Ballot => Self::Ballot(read_ballot(text, finish)),
             Duty::Backlog => Self::Backlog(read_backlog(text)),
-            Duty::Intake => Self::Readiness(read_readiness(text)),
+            Duty::Intake => {
+                let [widest, narrowest] = possible_answers(text).map(read_readiness);
+                Self::Readiness(widest.max(narrowest).unwrap_or(Readiness::ReadyWithGaps))
+            }
             _ => Self::Prose,
         }
     }
@@ -76,8 +76,8 @@ impl Reading {
     }
 }
 
-fn read_readiness(text: &str) -> Readiness {
-    let fields = labels::fields(after_reasoning(text));
+fn read_readiness(answer: &str) -> Option<Readiness> {
+    let fields = labels::fields(answer);
     let verdicts =
         fields.iter().filter(|field| field.label == Label::Verdict && !field.in_prose).filter_map(|field| {
             let letters: String = field.value.to_lowercase().matches(char::is_alphabetic).collect();
@@ -89,7 +89,7 @@ fn read_readiness(text: &str) -> Readiness {
             .into_iter()
             .find_map(|(name, readiness)| letters.starts_with(name).then_some(readiness))
         });
-    verdicts.max().unwrap_or(Readiness::ReadyWithGaps)
+    verdicts.max()
 }
 
 impl Journal {
@@ -102,21 +102,16 @@ impl Journal {
         Self(self.0.iter().take(len).cloned().collect())
     }
 
-    /// Every answer that `step` gave: one, or two if the first was unusable.
-    pub fn answers(&self, step: StepId) -> impl Iterator<Item = &Answer> {
-        self.0.iter().filter_map(move |entry| match &**entry {
-            Entry::Answer(answer) if answer.step == step => Some(answer),
-            _ => None,
+    pub fn all_answers(&self) -> impl Iterator<Item = &Answer> {
+        self.0.iter().filter_map(|entry| match &**entry {
+            Entry::Answer(answer) => Some(answer),
+            Entry::Feedback { .. } => None,
         })
     }
 
-    /// The answer that finished `step`.
-    pub fn final_answer(&self, step: StepId) -> Option<&Answer> {
-        let (_, answer) = self
-            .answers(step)
-            .enumerate()
-            .find(|(tries, answer)| answer.reading.is_usable() || *tries > 0)?;
-        Some(answer)
+    /// One for each turn that `step` has taken.
+    pub fn answers(&self, step: StepId) -> impl Iterator<Item = &Answer> {
+        self.all_answers().filter(move |answer| answer.step == step)
     }
 
     /// The feedback given before `wave` began.

@@ -1,11 +1,12 @@
-use serde::{Deserialize, Serialize};
+use serde::Serialize;
+use squad_ports::Tier;
 
 use crate::{Casting, Role};
 
 /// A step's place in [`Plan::steps`].
 pub type StepId = usize;
 
-#[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Debug, Clone, Default, PartialEq, Eq)]
 pub struct Plan {
     /// In order of their waves.
     pub steps: Vec<Step>,
@@ -17,17 +18,54 @@ pub struct Plan {
     pub lacks_council: bool,
 }
 
-/// One answer from one persona. The steps of a wave run at the same time.
-#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+/// One persona's piece of work. The steps of a wave run at the same time.
+#[derive(Debug, Clone, PartialEq, Eq)]
 pub struct Step {
     pub wave: usize,
-    /// Above zero, the step runs only if the sitting before it set conditions.
-    pub round: u8,
     pub duty: Duty,
     pub casting: Casting,
+    pub when: When,
+    pub model: ModelChoice,
+    /// The most answers that it may give. Each is reserved, journaled and in the quote.
+    pub turns: u8,
+    /// Which revision of the plan it belongs to, for headings. It decides nothing.
+    pub round: u8,
 }
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+/// What must have happened for a step to run, judged when its wave is reached.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum When {
+    Always,
+    /// The council's latest sitting gave Go-With-Conditions.
+    ConditionsSet,
+}
+
+/// Which of the operator's models serves a step.
+#[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord)]
+pub enum ModelChoice {
+    Default,
+    Fast,
+}
+
+impl ModelChoice {
+    pub fn tier(&self) -> Tier {
+        match self {
+            Self::Default => Tier::Default,
+            Self::Fast => Tier::Fast,
+        }
+    }
+}
+
+impl Step {
+    /// One that always runs. [`Plan::push_wave`] gives it its wave.
+    pub fn new(duty: Duty, casting: Casting, model: ModelChoice) -> Self {
+        // An answer that code must read is asked for once more if it cannot be.
+        let turns = if duty.is_structured() { 2 } else { 1 };
+        Self { wave: 0, duty, casting, when: When::Always, model, turns, round: 0 }
+    }
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "kebab-case")]
 pub enum Duty {
     Intake,
@@ -45,7 +83,7 @@ pub enum Duty {
 }
 
 impl Duty {
-    /// Whether an unusable answer is asked for once more.
+    /// Whether its answer has a schema.
     pub fn is_structured(self) -> bool {
         matches!(self, Self::Ballot | Self::Backlog)
     }
@@ -68,9 +106,9 @@ impl Duty {
 }
 
 impl Plan {
-    pub(crate) fn push_wave(&mut self, round: u8, work: impl IntoIterator<Item = (Duty, Casting)>) {
+    pub(crate) fn push_wave(&mut self, steps: impl IntoIterator<Item = Step>) {
         let wave = self.steps.last().map_or(0, |step| step.wave + 1);
-        self.steps.extend(work.into_iter().map(|(duty, casting)| Step { wave, round, duty, casting }));
+        self.steps.extend(steps.into_iter().map(|step| Step { wave, ..step }));
     }
 
     /// Each wave's steps with their ids. No wave is empty.
@@ -81,15 +119,16 @@ impl Plan {
 
     /// Who works, in order, apart from the council.
     pub fn roles(&self) -> Vec<&Role> {
-        self.first_round().filter(|step| step.duty != Duty::Ballot).map(|step| &step.casting.role).collect()
+        self.certain_steps().filter(|step| step.duty != Duty::Ballot).map(|step| &step.casting.role).collect()
     }
 
     /// The seats; none if no council sits.
     pub fn council(&self) -> Vec<&Casting> {
-        self.first_round().filter(|step| step.duty == Duty::Ballot).map(|step| &step.casting).collect()
+        self.certain_steps().filter(|step| step.duty == Duty::Ballot).map(|step| &step.casting).collect()
     }
 
-    fn first_round(&self) -> impl Iterator<Item = &Step> {
-        self.steps.iter().filter(|step| step.round == 0)
+    /// The steps that run whatever the answers, unless the run ends first.
+    pub fn certain_steps(&self) -> impl Iterator<Item = &Step> {
+        self.steps.iter().filter(|step| step.when == When::Always)
     }
 }

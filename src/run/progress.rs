@@ -1,15 +1,19 @@
 //! Where a run stands, from its plan and journal alone.
 
-use super::{Duty, Journal, Plan, Readiness, Reading, Step, StepId};
+use super::{Answer, Duty, Journal, Plan, Readiness, Reading, Step, StepId, When};
 use crate::{
+    Role,
     backlog::Backlog,
     council::{Condition, Seat, Tally, Verdict},
 };
 
-#[derive(Clone, Copy)]
 pub struct Progress<'a> {
-    pub plan: &'a Plan,
-    pub journal: &'a Journal,
+    plan: &'a Plan,
+    /// By step.
+    final_answers: Vec<Option<&'a Answer>>,
+    /// For each wave that the run has come to, the steps that it called for.
+    reached: Vec<Vec<StepId>>,
+    next: Next,
 }
 
 #[derive(Debug, Clone, PartialEq, Eq)]
@@ -29,23 +33,68 @@ pub enum Ending {
     Stopped,
 }
 
-impl Progress<'_> {
-    pub fn next(&self) -> Next {
+/// What a finished step, or a full sitting of the council, has given.
+pub enum Output<'a> {
+    Answer {
+        step: &'a Step,
+        answer: &'a Answer,
+    },
+    /// The council's last word.
+    Verdict {
+        wave: usize,
+        tally: Tally,
+    },
+    /// A sitting whose conditions went back to the lead.
+    SentBack {
+        wave: usize,
+        round: u8,
+        tally: Tally,
+    },
+}
+
+impl Output<'_> {
+    pub fn wave(&self) -> usize {
+        match self {
+            Self::Answer { step, .. } => step.wave,
+            Self::Verdict { wave, .. } | Self::SentBack { wave, .. } => *wave,
+        }
+    }
+}
+
+impl<'a> Progress<'a> {
+    pub fn of(plan: &'a Plan, journal: &'a Journal) -> Self {
+        let mut progress = Self {
+            plan,
+            final_answers: final_answers(plan, journal),
+            reached: Vec::new(),
+            next: Next::End(Ending::Done),
+        };
+        progress.next = progress.follow_plan();
+        progress
+    }
+
+    fn follow_plan(&mut self) -> Next {
         let mut verdict = None;
         for wave in self.plan.waves() {
-            let (first, Step { wave: number, round, .. }) = wave[0];
-            if *round > 0 && verdict != Some(Verdict::GoWithConditions) {
+            let is_called_for = |step: &Step| match step.when {
+                When::Always => true,
+                When::ConditionsSet => verdict == Some(Verdict::GoWithConditions),
+            };
+            let steps: Vec<StepId> =
+                wave.iter().filter(|(_, step)| is_called_for(step)).map(|(id, _)| *id).collect();
+            if steps.is_empty() {
                 continue;
             }
-            let steps: Vec<StepId> =
-                wave.iter().map(|(id, _)| *id).filter(|id| self.reading(*id).is_none()).collect();
-            if !steps.is_empty() {
-                return Next::Steps { wave: *number, steps };
+            self.reached.push(steps.clone());
+            let unfinished: Vec<StepId> =
+                steps.iter().copied().filter(|id| self.reading(*id).is_none()).collect();
+            if !unfinished.is_empty() {
+                return Next::Steps { wave: wave[0].1.wave, steps: unfinished };
             }
-            if self.reading(first) == Some(&Reading::Readiness(Readiness::NotReady)) {
+            if steps.iter().any(|id| self.reading(*id) == Some(&Reading::Readiness(Readiness::NotReady))) {
                 return Next::End(Ending::NotReady);
             }
-            verdict = self.sitting(&wave).map(|tally| tally.verdict()).or(verdict);
+            verdict = self.sitting(&steps).map(|tally| tally.verdict()).or(verdict);
             if verdict == Some(Verdict::Stop) {
                 return Next::End(Ending::Stopped);
             }
@@ -53,25 +102,52 @@ impl Progress<'_> {
         Next::End(Ending::Done)
     }
 
+    pub fn next(&self) -> &Next {
+        &self.next
+    }
+
+    /// The answer that finished `step`.
+    pub fn final_answer(&self, step: StepId) -> Option<&'a Answer> {
+        self.final_answers[step]
+    }
+
     /// Whether `step` has not run and never will.
     pub fn is_skipped(&self, step: StepId) -> bool {
-        let is_passed = match self.next() {
-            Next::Steps { wave, .. } => self.plan.steps[step].wave < wave,
+        let is_passed = match &self.next {
+            Next::Steps { wave, steps } => {
+                self.plan.steps[step].wave <= *wave && steps.binary_search(&step).is_err()
+            }
             Next::End(_) => true,
         };
-        is_passed && self.reading(step).is_none()
+        is_passed && self.final_answer(step).is_none()
     }
 
     /// The council's last word. There is none while a seat is missing or another sitting is due.
     pub fn tally(&self) -> Option<Tally> {
-        match self.next() {
-            Next::Steps { steps, .. } if self.plan.steps[steps[0]].round > 0 => None,
-            _ => self.plan.waves().iter().rev().find_map(|wave| self.sitting(wave)),
+        match &self.next {
+            Next::Steps { steps, .. } if self.plan.steps[steps[0]].when == When::ConditionsSet => None,
+            _ => self.reached.iter().rev().find_map(|steps| self.sitting(steps)),
         }
+    }
+
+    pub fn verdict(&self) -> Option<Verdict> {
+        self.tally().map(|tally| tally.verdict())
     }
 
     pub fn conditions(&self) -> Vec<Condition> {
         self.tally().map(|tally| tally.conditions()).unwrap_or_default()
+    }
+
+    /// The seats of the next sitting that have not voted, while there is no verdict.
+    pub fn missing_seats(&self) -> Vec<&'a Role> {
+        if self.tally().is_some() {
+            return Vec::new();
+        }
+        let seats = self.plan.steps.iter().enumerate().filter(|(id, step)| {
+            step.duty == Duty::Ballot && self.final_answer(*id).is_none() && !self.is_skipped(*id)
+        });
+        let seats: Vec<&Step> = seats.map(|(_, step)| step).collect();
+        seats.iter().filter(|seat| seat.wave == seats[0].wave).map(|seat| &seat.casting.role).collect()
     }
 
     /// The backlog, with every condition of the council in it even if the model's part was unusable.
@@ -82,16 +158,51 @@ impl Progress<'_> {
             .filter(|backlog| !backlog.epics.is_empty())
     }
 
-    /// The ballots of `wave`, if it is a council in which every seat has voted.
-    pub(super) fn sitting(&self, wave: &[(StepId, &Step)]) -> Option<Tally> {
-        let seats = wave.iter().map(|(id, step)| match self.reading(*id)? {
-            Reading::Ballot(ballot) => Some(Seat { casting: step.casting.clone(), ballot: ballot.clone() }),
+    /// In the order of the plan. A ballot is in none until its whole sitting has voted.
+    pub fn outputs(&self) -> Vec<Output<'a>> {
+        let last_word =
+            self.tally().and(self.reached.iter().rposition(|steps| self.sitting(steps).is_some()));
+        let mut outputs = Vec::new();
+        for (place, steps) in self.reached.iter().enumerate() {
+            let Step { wave, round, .. } = self.plan.steps[steps[0]];
+            match self.sitting(steps) {
+                Some(tally) if Some(place) == last_word => outputs.push(Output::Verdict { wave, tally }),
+                Some(tally) => outputs.push(Output::SentBack { wave, round, tally }),
+                None => outputs.extend(steps.iter().filter_map(|id| {
+                    let step = &self.plan.steps[*id];
+                    let answer = self.final_answer(*id).filter(|_| step.duty != Duty::Ballot)?;
+                    Some(Output::Answer { step, answer })
+                })),
+            }
+        }
+        outputs
+    }
+
+    /// The ballots of `steps`, if they are a council in which every seat has voted.
+    fn sitting(&self, steps: &[StepId]) -> Option<Tally> {
+        let seats = steps.iter().map(|id| match self.reading(*id)? {
+            Reading::Ballot(ballot) => {
+                Some(Seat { casting: self.plan.steps[*id].casting.clone(), ballot: ballot.clone() })
+            }
             _ => None,
         });
         Some(Tally { seats: seats.collect::<Option<_>>()? })
     }
 
-    fn reading(&self, step: StepId) -> Option<&Reading> {
-        self.journal.final_answer(step).map(|answer| &answer.reading)
+    fn reading(&self, step: StepId) -> Option<&'a Reading> {
+        self.final_answer(step).map(|answer| &answer.reading)
     }
+}
+
+/// A step ends with its first usable answer, or with its last turn.
+fn final_answers<'a>(plan: &Plan, journal: &'a Journal) -> Vec<Option<&'a Answer>> {
+    let mut finals = vec![None; plan.steps.len()];
+    let mut turns = vec![0; plan.steps.len()];
+    for answer in journal.all_answers() {
+        turns[answer.step] += 1;
+        if answer.reading.is_usable() || turns[answer.step] >= plan.steps[answer.step].turns {
+            finals[answer.step].get_or_insert(answer);
+        }
+    }
+    finals
 }

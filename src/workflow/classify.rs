@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use serde::{Deserialize, Serialize};
+use serde::Serialize;
 
 use super::{
     ProjectContext,
@@ -13,7 +13,7 @@ use crate::Error;
 pub const MAX_PROMPT_CHARS: usize = 20_000;
 const OPEN_QUESTION: &str = "What exactly should be different afterwards, where, and how will you check it?";
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "snake_case")]
 pub enum WorkflowType {
     Implementation,
@@ -21,7 +21,7 @@ pub enum WorkflowType {
     InvestigationOnly,
 }
 
-#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Debug, Clone, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "camelCase")]
 pub struct Classification {
     pub clarity_level: u8,

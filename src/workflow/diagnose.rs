@@ -36,7 +36,7 @@ pub fn categories() -> Vec<&'static str> {
     PLAYBOOKS.iter().map(|playbook| playbook.category.as_str()).collect()
 }
 
-pub fn diagnose(error_text: &str, knows_when: bool, mode: CollaborationMode) -> Result<Diagnosis, Error> {
+pub fn diagnose(error_text: &str, when: Option<&str>, mode: CollaborationMode) -> Result<Diagnosis, Error> {
     if error_text.len() > MAX_TEXT_BYTES {
         return Err(Error::Invalid(format!(
             "`errorText` holds at most {MAX_TEXT_BYTES} bytes; send the first error and its trace"
@@ -58,7 +58,7 @@ pub fn diagnose(error_text: &str, knows_when: bool, mode: CollaborationMode) -> 
             (Some(playbook), _) | (None, Some(playbook)) => (playbook, "medium"),
             (None, None) => (&PLAYBOOKS[PLAYBOOKS.len() - 1], "low"),
         };
-    let when = (!knows_when).then_some("What were you doing when it happened?");
+    let when = when.is_none().then_some("What were you doing when it happened?");
     Ok(Diagnosis {
         category: &playbook.category,
         confidence,

@@ -4,16 +4,21 @@ mod classify;
 mod data;
 mod diagnose;
 mod review;
+mod service;
 mod summary;
 mod task;
 
 pub use classify::{Classification, WorkflowType, classify};
+pub(crate) use data::JuniorGuidance;
 pub use diagnose::{Diagnosis, categories, diagnose};
+pub(crate) use review::Check;
 pub use review::Review;
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
+pub use service::Workflows;
 use squad_ports::Timestamp;
 pub use summary::{FinalReview, NextAction, Standing};
+pub(crate) use task::ConfirmationGate;
 use task::Planner;
 pub use task::{Task, TaskKind, TaskStatus};
 use uuid::Uuid;
@@ -33,7 +38,7 @@ pub enum CollaborationMode {
 }
 
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
-pub struct ProjectContext(Map<String, Value>);
+pub struct ProjectContext(pub(crate) Map<String, Value>);
 
 impl ProjectContext {
     fn answers(&self, key: &str) -> bool {
@@ -41,7 +46,7 @@ impl ProjectContext {
     }
 }
 
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[derive(Debug, Clone, PartialEq)]
 pub struct Workflow {
     pub id: String,
     pub prompt: String,
@@ -54,6 +59,7 @@ pub struct Workflow {
     pub selected_approach: Option<String>,
     pub finalized: bool,
     pub created_at: Timestamp,
+    pub(crate) updated_at: Option<Timestamp>,
 }
 
 fn check_size(name: &str, object: &Map<String, Value>) -> Result<(), Error> {
@@ -81,8 +87,8 @@ impl Workflow {
     ) -> Result<Self, Error> {
         check_size("projectContext", &project_context.0)?;
         let classification = classify(prompt, &project_context)?;
-        let (planner, questions) =
-            (Planner { areas: classify::areas_of(prompt), mode, approach: None }, &classification.questions);
+        let planner = Planner { areas: classify::areas_of(prompt), mode, approach: None };
+        let questions = &classification.questions;
         let tasks = match classification.workflow_type {
             WorkflowType::Implementation => {
                 [planner.opening(TaskKind::Architecture, questions), planner.chain()].concat()
@@ -101,6 +107,7 @@ impl Workflow {
             selected_approach: None,
             finalized: false,
             created_at: now,
+            updated_at: Some(now),
         })
     }
 

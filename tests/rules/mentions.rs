@@ -1,6 +1,6 @@
 //! Which `@handles` in a message count.
 
-use squad_core::team::mentions_in;
+use squad_core::rooms::mentions_in;
 
 #[test]
 fn code_hides_a_mention_and_stray_punctuation_does_not() {

@@ -8,8 +8,7 @@ use std::{
     time::Duration,
 };
 
-use serde_json::json;
-use squad_core::run::{Entry, Run};
+use serde_json::{Value, json};
 use squad_memory::MemoryStore;
 use squad_ports::{
     Batch, Collection, Fragments, Key, ModelBackend, ModelCall, ModelName, Partition, Record, RunStateStore,
@@ -65,21 +64,20 @@ impl Process {
     }
 
     fn check_call_is_allowed(&self, step: &str) {
-        let (runs, journal) =
-            (stored::<Run>(&self.store, Collection::Runs), stored::<Entry>(&self.store, Collection::Journal));
-        let run = runs.iter().find(|run| run.gate.as_ref().is_some_and(|gate| gate.decision.is_some()));
-        let is_this_step = |run: &Run, id: usize| {
-            let planned = &run.plan.steps[id];
-            let schema = planned.duty.is_structured().then(|| format!(":{}", planned.duty.name()));
-            step == format!("{}{}", planned.casting.role, schema.unwrap_or_default())
+        let runs = stored(&self.store, Collection::Runs);
+        let journal = stored(&self.store, Collection::Journal);
+        let run = runs.iter().find(|run| !run["gate"]["decision"].is_null());
+        let answers_this_step = |run: &Value, entry: &Value| {
+            let planned = &run["plan"]["steps"][entry["answer"]["step"].as_u64().unwrap() as usize];
+            let role = planned["casting"]["role"].as_str().unwrap();
+            match planned["duty"].as_str().unwrap() {
+                duty @ ("ballot" | "backlog") => step == format!("{role}:{duty}"),
+                _ => step == role,
+            }
         };
         let breach = match run {
             None => "ran before approval",
-            Some(run)
-                if journal.iter().any(
-                    |entry| matches!(entry, Entry::Answer(answer) if is_this_step(run, answer.step)),
-                ) =>
-            {
+            Some(run) if journal.iter().any(|entry| answers_this_step(run, entry)) => {
                 "ran again once recorded"
             }
             Some(_) => return,
@@ -88,7 +86,7 @@ impl Process {
     }
 }
 
-fn stored<T: serde::de::DeserializeOwned>(store: &MemoryStore, collection: Collection) -> Vec<T> {
+fn stored(store: &MemoryStore, collection: Collection) -> Vec<Value> {
     store
         .snapshot()
         .iter()
@@ -182,8 +180,8 @@ async fn run_with(fault: Fault, at: usize, early_rivals: bool) -> bool {
     // A client whose request goes unanswered looks for its run, and asks another replica only if there is none.
     let (request, patience) = (json!({ "request": PAYMENTS }), Duration::from_secs(60));
     drop(timeout(patience, first.call(REQUESTER, "squad_run", request.clone())).await);
-    let run = match stored::<Run>(&observer.store, Collection::Runs).first() {
-        Some(run) => run.id.to_string(),
+    let run = match stored(&observer.store, Collection::Runs).first() {
+        Some(run) => run["id"].as_str().unwrap().to_owned(),
         None => second.hold(request).await,
     };
     sleep(patience).await;
@@ -194,14 +192,13 @@ async fn run_with(fault: Fault, at: usize, early_rivals: bool) -> bool {
     let second = second.working();
     let (result, _) = tokio::join!(second.settled(REQUESTER, &run), third.settled(REQUESTER, &run));
     sleep(Duration::from_secs(700)).await;
+    second.squad.keep_house().await.unwrap();
+    sleep(Duration::from_secs(5)).await;
 
     assert_eq!((result.outcome(), &result.data["verdict"]), ("completed", &json!("Go")), "{case}");
     assert_eq!(*breaches.lock().unwrap(), [""; 0], "{case}");
     assert_eq!(
-        (
-            stored::<Run>(&observer.store, Collection::Runs).len(),
-            stored::<Entry>(&observer.store, Collection::Journal).len()
-        ),
+        (stored(&observer.store, Collection::Runs).len(), stored(&observer.store, Collection::Journal).len()),
         (1, 8),
         "{case}"
     );
@@ -266,6 +263,6 @@ async fn a_stop_hands_a_run_back_in_time_however_slow_its_call() {
     timeout(Duration::from_secs(25), first.squad.stop()).await.unwrap();
 
     let second = first.replica(&[], |ports| ports.model = Some(Arc::new(ScriptedModel::agreeable())));
-    assert_eq!(second.squad.sweep().await, Ok(1), "nobody has to wait for the lease to lapse");
+    assert_eq!(second.squad.worker().sweep().await, Ok(1), "nobody has to wait for the lease to lapse");
     assert_eq!(second.settled(REQUESTER, &run).await.outcome(), "completed");
 }

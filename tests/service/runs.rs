@@ -313,7 +313,7 @@ async fn retention_removes_old_runs_and_keeps_their_audit_and_spend() {
     tokio::time::sleep(Duration::from_hours(49)).await;
     let recent = product.call(REQUESTER, "squad_plan", json!({ "request": "Rename it" })).await.run_id();
 
-    assert_eq!(product.squad.remove_old_runs().await, Ok(1));
+    assert_eq!(product.squad.keep_house().await, Ok(1));
     let listed = product.get(OPERATOR, "/admin/runs").await.json;
     assert_eq!(
         listed["runs"].as_array().unwrap().iter().map(|run| &run["runId"]).collect::<Vec<_>>(),
@@ -336,11 +336,11 @@ async fn retention_cancels_a_run_that_was_left_paused_and_removes_it_a_period_la
     let run = product.run(json!({ "request": PAYMENTS, "mode": "interactive" })).await.run_id();
     for (hours, outcome) in [(47, "paused"), (2, "cancelled"), (47, "cancelled")] {
         tokio::time::sleep(Duration::from_hours(hours)).await;
-        assert_eq!(product.squad.remove_old_runs().await, Ok(0));
+        assert_eq!(product.squad.keep_house().await, Ok(0));
         assert_eq!(product.inspect(&run).await["outcome"], outcome);
     }
     tokio::time::sleep(Duration::from_hours(2)).await;
-    assert_eq!(product.squad.remove_old_runs().await, Ok(1));
+    assert_eq!(product.squad.keep_house().await, Ok(1));
 }
 
 #[tokio::test(start_paused = true)]
@@ -364,17 +364,10 @@ async fn retention_removes_an_idle_conversation_and_keeps_a_live_one() {
     let product = Product::new(&ScriptedModel::agreeable(), &settings);
     for (session, idle) in [("zebra", 49), ("okapi", 1)] {
         let question = json!({ "question": format!("Research the {session} cache"), "session_id": session });
-        product
-            .squad
-            .query(
-                &squad_core::Caller::local(squad_ports::TenantId::local(), "ann"),
-                serde_json::from_value(question).unwrap(),
-            )
-            .await
-            .unwrap();
+        assert_eq!(product.post(REQUESTER, "/query", question).await.status, 200);
         tokio::time::sleep(Duration::from_hours(idle)).await;
     }
-    product.squad.remove_old_runs().await.unwrap();
+    product.squad.keep_house().await.unwrap();
     let records = product.store.snapshot();
     let holds =
         |word| records.iter().any(|(_, record)| String::from_utf8_lossy(&record.value).contains(word));

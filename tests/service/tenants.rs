@@ -22,6 +22,7 @@ async fn another_tenant_sees_and_changes_nothing_through_any_tool_or_route() {
             .filter(|(partition, _)| *partition == Partition::Tenant("home".parse().unwrap()))
             .collect::<Vec<_>>()
     };
+    tokio::time::sleep(std::time::Duration::from_secs(5)).await;
     let before = ours();
 
     assert_eq!(product.get(OUTSIDER, "/admin/runs").await.json, json!({ "runs": [] }));

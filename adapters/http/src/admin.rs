@@ -11,10 +11,10 @@ use axum::{
 use serde::Deserialize;
 use serde_json::{Map, Value, json};
 use squad_core::{
-    Error, Remark, Squad,
-    report::{Page, SpendReport},
-    run::RunFile,
-    service::RunFilter,
+    Error, Remark,
+    engine::{Oversight, RunFilter},
+    run::Run,
+    views::report::SpendReport,
 };
 use squad_ports::{Ruling, RunId};
 
@@ -86,13 +86,14 @@ async fn decide(
         .transpose();
     let hold =
         hold.map_err(|_| Error::Invalid("If-Match must be the ETag of GET /admin/runs/{id}".into()))?;
-    let (file, decision) = app.squad.decide(&operator, command.run, ruling, command.comment, hold).await?;
+    let (run, decision) =
+        app.squad.runs().decide(&operator, command.run, ruling, command.comment, hold).await?;
     let mut answer = json!({
         "approved": ruling == Ruling::Approve,
         "runId": command.run,
         "approver": decision.by,
         "at": decision.at.as_millisecond(),
-        "outcome": file.run.outcome(),
+        "outcome": run.header.outcome(),
     });
     if ruling == Ruling::Reject {
         answer["rejected"] = true.into();
@@ -105,7 +106,7 @@ async fn cancel(
     Operator(operator): Operator,
     command: Command,
 ) -> Result<Json<Value>, Problem> {
-    Ok(outcome(&app.squad.cancel(&operator, command.run, command.comment).await?))
+    Ok(outcome(&app.squad.runs().cancel(&operator, command.run, command.comment).await?))
 }
 
 async fn retry(
@@ -113,11 +114,11 @@ async fn retry(
     Operator(operator): Operator,
     command: Command,
 ) -> Result<Json<Value>, Problem> {
-    Ok(outcome(&app.squad.retry(&operator, command.run, command.comment).await?))
+    Ok(outcome(&app.squad.runs().retry(&operator, command.run, command.comment).await?))
 }
 
-fn outcome(file: &RunFile) -> Json<Value> {
-    Json(json!({ "runId": file.run.id, "outcome": file.run.outcome() }))
+fn outcome(run: &Run) -> Json<Value> {
+    Json(json!({ "runId": run.header.id, "outcome": run.header.outcome() }))
 }
 
 #[derive(Deserialize)]
@@ -139,11 +140,6 @@ fn selection(query: Selected) -> Result<Selection, Error> {
     query.map(|Query(selection)| selection).map_err(|rejection| Error::Invalid(rejection.body_text()))
 }
 
-fn listing<T: serde::Serialize>(name: &str, page: Page<T>) -> Json<Value> {
-    let entries = [(name, Some(json!(page.items))), ("nextCursor", page.next_cursor.map(Value::from))];
-    Json(entries.into_iter().filter_map(|(name, value)| Some((name, value?))).collect())
-}
-
 async fn runs(
     State(app): State<Shared>,
     Operator(operator): Operator,
@@ -154,10 +150,12 @@ async fn runs(
         outcome: outcome.map(|text| text.parse()).transpose()?,
         verdict: verdict.map(|text| text.parse()).transpose()?,
     };
-    Ok(listing(
-        "runs",
-        app.squad.list(&operator, filter, cursor.as_deref(), limit.unwrap_or(Squad::DEFAULT_PAGE)).await?,
-    ))
+    let page = app
+        .squad
+        .oversight()
+        .list(&operator, filter, cursor.as_deref(), limit.unwrap_or(Oversight::DEFAULT_PAGE))
+        .await?;
+    Ok(Json(page.to_json("runs")))
 }
 
 async fn run(
@@ -166,7 +164,7 @@ async fn run(
     Path(id): Path<String>,
     query: Selected,
 ) -> Result<impl IntoResponse, Problem> {
-    let detail = app.squad.inspect(&operator, id.parse().map_err(|_| Error::NotFound)?).await?;
+    let detail = app.squad.oversight().inspect(&operator, id.parse().map_err(|_| Error::NotFound)?).await?;
     let mut body = json!(detail);
     if selection(query)?.html {
         body["artifactHtml"] = rendered(&detail.artifact)?.into();
@@ -190,7 +188,7 @@ async fn spend(
     query: Selected,
 ) -> Result<Json<SpendReport>, Problem> {
     let month = selection(query)?.month.map(|text| text.parse()).transpose()?;
-    Ok(Json(app.squad.spend(&operator, month).await?))
+    Ok(Json(app.squad.oversight().spend(&operator, month).await?))
 }
 
 async fn audit(
@@ -199,8 +197,10 @@ async fn audit(
     query: Selected,
 ) -> Result<Json<Value>, Problem> {
     let Selection { cursor, limit, .. } = selection(query)?;
-    Ok(listing(
-        "events",
-        app.squad.audit(&operator, cursor.as_deref(), limit.unwrap_or(Squad::DEFAULT_PAGE)).await?,
-    ))
+    let page = app
+        .squad
+        .oversight()
+        .audit(&operator, cursor.as_deref(), limit.unwrap_or(Oversight::DEFAULT_PAGE))
+        .await?;
+    Ok(Json(page.to_json("events")))
 }

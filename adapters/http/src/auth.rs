@@ -13,7 +13,7 @@ use crate::{App, Problem, Shared, SignIn, guard::text};
 
 pub const METADATA_PATH: &str = "/.well-known/oauth-protected-resource";
 
-/// A caller whose token was verified.
+/// A caller whose token was verified, and whose tenant has room for the request.
 pub struct SignedIn(pub Caller);
 
 /// One who also holds the operator role.
@@ -22,7 +22,15 @@ pub struct Operator(pub Caller);
 impl FromRequestParts<Shared> for SignedIn {
     type Rejection = Problem;
 
-    async fn from_request_parts(Parts { headers, .. }: &mut Parts, app: &Shared) -> Result<Self, Problem> {
+    async fn from_request_parts(parts: &mut Parts, app: &Shared) -> Result<Self, Problem> {
+        let signed_in = Self::verify(&parts.headers, app).await?;
+        app.capacity.admit(signed_in.0.tenant(), parts).await?;
+        Ok(signed_in)
+    }
+}
+
+impl SignedIn {
+    async fn verify(headers: &HeaderMap, app: &App) -> Result<Self, Problem> {
         let unauthorized = |code, message: String, error| {
             Problem::new(StatusCode::UNAUTHORIZED, code, message)
                 .with_header(header::WWW_AUTHENTICATE, &app.challenge(headers, error, &app.server.scopes()))

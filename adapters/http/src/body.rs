@@ -2,10 +2,16 @@
 
 use std::time::Duration;
 
-use axum::{body::Body, http::StatusCode};
+use axum::{
+    body::Body,
+    extract::Request,
+    http::{HeaderMap, StatusCode},
+    middleware::Next,
+    response::Response,
+};
 use futures::TryStreamExt;
 
-use crate::Problem;
+use crate::{Problem, guard::text};
 
 pub const MAX_BYTES: usize = 1_000_000;
 const TIME_LIMIT: Duration = Duration::from_secs(30);
@@ -14,7 +20,9 @@ const DRAINED_BYTES: usize = 8_000_000;
 
 pub async fn read(body: Body) -> Result<Vec<u8>, Problem> {
     let collect = async {
-        let (mut chunks, mut bytes, mut total) = (body.into_data_stream(), Vec::new(), 0);
+        let mut chunks = body.into_data_stream();
+        let mut bytes = Vec::new();
+        let mut total = 0;
         while total <= DRAINED_BYTES
             && let Some(chunk) = chunks
                 .try_next()
@@ -39,9 +47,16 @@ pub async fn read(body: Body) -> Result<Vec<u8>, Problem> {
 }
 
 /// Refuses a body whose declared length is over the limit, without waiting long for it.
-pub async fn refuse(body: Body) -> Problem {
-    drop(tokio::time::timeout(Duration::from_millis(500), read(body)).await);
-    too_large()
+pub async fn refuse_oversized(request: Request, next: Next) -> Result<Response, Problem> {
+    if declared_length(request.headers()) <= MAX_BYTES {
+        return Ok(next.run(request).await);
+    }
+    drop(tokio::time::timeout(Duration::from_millis(500), read(request.into_body())).await);
+    Err(too_large())
+}
+
+pub fn declared_length(headers: &HeaderMap) -> usize {
+    text(headers, "content-length").and_then(|length| length.parse().ok()).unwrap_or(0)
 }
 
 fn too_large() -> Problem {

@@ -10,7 +10,10 @@ use squad_ports::PPTX_CONTENT_TYPE;
 use crate::{Problem, Shared};
 
 pub async fn download(State(app): State<Shared>, uri: Uri) -> Result<impl IntoResponse, Problem> {
-    let deck = app.squad.fetch_deck(uri.path_and_query().map_or("", |link| link.as_str())).await?;
+    let deck = match app.squad.decks() {
+        Some(decks) => decks.fetch(uri.path_and_query().map_or("", |link| link.as_str())).await?,
+        None => None,
+    };
     let deck = deck.ok_or_else(|| {
         Problem::forbidden("link_not_valid", "this link has expired or was changed; render the deck again")
     })?;

@@ -1,4 +1,4 @@
-//! What every request passes before its route: the HTTPS rule, Host, Origin and size. It also logs the request.
+//! What every request passes before its route: the HTTPS rule, Host and Origin. It also logs the request.
 
 use std::{net::IpAddr, time::Instant};
 
@@ -11,16 +11,17 @@ use axum::{
 use tracing::Instrument;
 use uuid::Uuid;
 
-use crate::{App, Problem, Shared, SignIn, body, probes};
+use crate::{App, Problem, Shared, SignIn, capacity::Usage, probes};
 
-const ALLOWED_HEADERS: &str = "Authorization, Content-Type, Mcp-Session-Id, MCP-Protocol-Version, Mcp-Method, Mcp-Name, If-Match, traceparent";
-const EXPOSED_HEADERS: &str = "Mcp-Session-Id, WWW-Authenticate, X-Request-Id, ETag";
-
-pub async fn guard(State(app): State<Shared>, request: Request, next: Next) -> Response {
-    let (request_id, started) = (Uuid::new_v4().to_string(), Instant::now());
+pub async fn guard(State(app): State<Shared>, mut request: Request, next: Next) -> Response {
+    let request_id = Uuid::new_v4().to_string();
+    let started = Instant::now();
     let span = tracing::info_span!("request", request_id = %request_id);
     // The route's pattern, never the path or query: those can hold caller text or a signed link.
-    let (method, route) = (request.method().clone(), request.extensions().get::<MatchedPath>().cloned());
+    let route = request.extensions().get::<MatchedPath>().cloned();
+    let method = request.method().clone();
+    let usage = Usage::default();
+    request.extensions_mut().insert(usage.clone());
     let is_probe = probes::PATHS.contains(&request.uri().path());
 
     let mut response = admit(&app, request, next, is_probe).instrument(span.clone()).await.into_response();
@@ -32,11 +33,9 @@ pub async fn guard(State(app): State<Shared>, request: Request, next: Next) -> R
     headers.entry(header::CACHE_CONTROL).or_insert(HeaderValue::from_static("no-store"));
     headers.append(header::VARY, HeaderValue::from_static("Origin"));
     if !is_probe {
-        let (route, status) =
-            (route.as_ref().map_or("none", MatchedPath::as_str), response.status().as_u16());
-        app.options
-            .metrics
-            .add((None, "requests", format!("{{route=\"{route}\",status=\"{status}\"}}")), 1.0);
+        let route = route.as_ref().map_or("none", MatchedPath::as_str);
+        app.options.metrics.count_request(route, response.status());
+        let status = response.status().as_u16();
         tracing::info!(parent: &span, %method, route, status, duration_ms = started.elapsed().as_millis(), "answered");
     }
     response
@@ -48,24 +47,12 @@ async fn admit(app: &App, request: Request, next: Next, is_probe: bool) -> Resul
         check_forwarding(app, headers)?;
         check_host(app, headers)?;
     }
-    let origin = allowed_origin(app, headers)?;
-    let mut response =
-        if text(headers, "content-length").and_then(|length| length.parse().ok()) > Some(body::MAX_BYTES) {
-            body::refuse(request.into_body()).await.into_response()
-        } else if request.method() == Method::OPTIONS && request.extensions().get::<MatchedPath>().is_some() {
-            StatusCode::NO_CONTENT.into_response()
-        } else {
-            next.run(request).await
-        };
-    if let Some(origin) = origin {
-        response.headers_mut().extend([
-            (header::ACCESS_CONTROL_ALLOW_ORIGIN, origin),
-            (header::ACCESS_CONTROL_ALLOW_METHODS, HeaderValue::from_static("POST, GET, DELETE, OPTIONS")),
-            (header::ACCESS_CONTROL_ALLOW_HEADERS, HeaderValue::from_static(ALLOWED_HEADERS)),
-            (header::ACCESS_CONTROL_EXPOSE_HEADERS, HeaderValue::from_static(EXPOSED_HEADERS)),
-        ]);
+    check_origin(app, headers)?;
+    if request.method() != Method::OPTIONS {
+        return Ok(next.run(request).await);
     }
-    Ok(response)
+    request.extensions().get::<MatchedPath>().ok_or_else(Problem::not_found)?;
+    Ok((StatusCode::NO_CONTENT, next.run(request).await).into_response())
 }
 
 pub fn text<'a>(headers: &'a HeaderMap, name: &str) -> Option<&'a str> {
@@ -112,15 +99,15 @@ fn check_host(app: &App, headers: &HeaderMap) -> Result<(), Problem> {
 }
 
 /// A request with no Origin is no browser's. One with two is refused, since a proxy may have read the other.
-fn allowed_origin(app: &App, headers: &HeaderMap) -> Result<Option<HeaderValue>, Problem> {
+fn check_origin(app: &App, headers: &HeaderMap) -> Result<(), Problem> {
     let is_allowed = |origin: &HeaderValue| {
         app.options.allowed_origins.iter().any(|allowed| origin == allowed)
             || *origin == app.base_url(headers)
             || *origin == origin_as_addressed(headers)
     };
     match headers.get_all(header::ORIGIN).iter().collect::<Vec<_>>()[..] {
-        [] => Ok(None),
-        [origin] if is_allowed(origin) => Ok(Some(origin.clone())),
+        [] => Ok(()),
+        [origin] if is_allowed(origin) => Ok(()),
         _ => Err(Problem::forbidden("origin_not_allowed", "this origin is not in SQUAD_MCP_ALLOWED_ORIGINS")),
     }
 }

@@ -3,8 +3,11 @@
 mod admin;
 mod auth;
 mod body;
+mod capacity;
+mod connections;
 #[cfg(feature = "console")]
 mod console;
+mod cors;
 mod decks;
 mod guard;
 mod listener;
@@ -22,6 +25,7 @@ use axum::{
     middleware,
     routing::{any, get, post},
 };
+use capacity::Capacity;
 pub use listener::serve;
 pub use mcp::visitor;
 pub use metrics::Metrics;
@@ -41,6 +45,8 @@ pub struct Options {
     pub service_tokens: Arc<dyn IdentityProvider>,
     /// The squad must have it among its observers.
     pub metrics: Arc<Metrics>,
+    /// As given to [`serve`].
+    pub max_connections: usize,
 }
 
 pub enum SignIn {
@@ -60,6 +66,7 @@ struct App {
     server: Server,
     transport: mcp::Transport,
     identity: Arc<dyn IdentityProvider>,
+    capacity: Capacity,
     options: Options,
 }
 
@@ -70,7 +77,15 @@ pub fn router(squad: Squad, server: Server, identity: Arc<dyn IdentityProvider>,
     let admin = admin::routes(options.pipeline);
     #[cfg(feature = "console")]
     let admin = admin.merge(console::routes());
-    let app = Arc::new(App { squad, transport: mcp::transport(server.clone()), server, identity, options });
+    let capacity = Capacity::new(options.max_connections);
+    let app = Arc::new(App {
+        squad,
+        capacity,
+        transport: mcp::transport(server.clone()),
+        server,
+        identity,
+        options,
+    });
     Router::new()
         .route("/mcp", any(mcp::handle))
         .route(auth::METADATA_PATH, get(auth::metadata))
@@ -84,6 +99,9 @@ pub fn router(squad: Squad, server: Server, identity: Arc<dyn IdentityProvider>,
             Problem::new(StatusCode::METHOD_NOT_ALLOWED, "method_not_allowed", "see the Allow header")
         })
         .fallback(async || Problem::not_found())
+        .layer(middleware::from_fn(body::refuse_oversized))
+        .layer(cors::layer())
+        .layer(middleware::map_response(cors::expose_headers))
         .layer(middleware::from_fn_with_state(app.clone(), guard::guard))
         .with_state(app)
 }

@@ -3,7 +3,12 @@
 use std::{pin::pin, time::Duration};
 
 use axum::{Router, serve::Listener};
-use hyper::server::conn::http1;
+use futures::TryFutureExt;
+use http_body_util::BodyExt;
+use hyper::{
+    server::conn::http1,
+    service::{Service, service_fn},
+};
 use hyper_util::{
     rt::{TokioIo, TokioTimer},
     server::graceful::GracefulShutdown,
@@ -11,29 +16,59 @@ use hyper_util::{
 };
 use tokio::net::TcpListener;
 
+use crate::connections::Connections;
+
 /// Also how long an idle connection is kept.
 const HEADER_TIME_LIMIT: Duration = Duration::from_secs(30);
 /// Container platforms kill a process 30 s after they ask it to stop.
 const DRAIN_TIME_LIMIT: Duration = Duration::from_secs(24);
+/// What a connection buffers at most, which also bounds a request's headers.
+const BUFFER_BYTES: usize = 64 * 1024;
 
 /// Serves until `stop` completes, then lets the requests in hand finish.
-pub async fn serve(mut listener: TcpListener, router: Router, stop: impl Future<Output = ()>) {
-    let (connections, mut stop) = (GracefulShutdown::new(), pin!(stop));
+pub async fn serve(
+    mut listener: TcpListener,
+    router: Router,
+    max_connections: usize,
+    stop: impl Future<Output = ()>,
+) {
+    let draining = GracefulShutdown::new();
+    let mut connections = Connections::new(max_connections);
+    let mut stop = pin!(stop);
     let mut http = http1::Builder::new();
-    http.timer(TokioTimer::new()).header_read_timeout(HEADER_TIME_LIMIT);
+    http.timer(TokioTimer::new()).header_read_timeout(HEADER_TIME_LIMIT).max_buf_size(BUFFER_BYTES);
     loop {
-        let (stream, _) = tokio::select! {
-            accepted = Listener::accept(&mut listener) => accepted,
+        let accept = async {
+            let (stream, _) = Listener::accept(&mut listener).await;
+            (stream, connections.admit().await)
+        };
+        let (stream, connection) = tokio::select! {
+            accepted = accept => accepted,
             () = &mut stop => break,
         };
         drop(stream.set_nodelay(true));
+        let evicted = connection.evicted.clone();
+        let routes = TowerToHyperService::new(router.clone());
+        let service = service_fn(move |request| {
+            let busy = connection.busy();
+            // A streamed answer is in hand until its body ends.
+            routes.call(request).map_ok(|response| {
+                response.map(|body| {
+                    body.map_err(move |error| {
+                        let _until_dropped = &busy;
+                        error
+                    })
+                })
+            })
+        });
         tokio::spawn(
-            connections
-                .watch(http.serve_connection(TokioIo::new(stream), TowerToHyperService::new(router.clone()))),
+            evicted.run_until_cancelled_owned(
+                draining.watch(http.serve_connection(TokioIo::new(stream), service)),
+            ),
         );
     }
     drop(listener);
-    if tokio::time::timeout(DRAIN_TIME_LIMIT, connections.shutdown()).await.is_err() {
+    if tokio::time::timeout(DRAIN_TIME_LIMIT, draining.shutdown()).await.is_err() {
         tracing::warn!("some requests were still open at the stop");
     }
 }

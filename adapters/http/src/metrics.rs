@@ -1,65 +1,110 @@
 //! This process's counters, in Prometheus's text format. A reader sees the runs and spend of their own tenant alone.
 
 use std::{
-    collections::BTreeMap,
-    sync::{Mutex, PoisonError},
+    collections::HashMap,
+    sync::{Mutex, MutexGuard, PoisonError},
 };
 
 use axum::{
     extract::State,
-    http::{HeaderMap, header},
+    http::{HeaderMap, StatusCode, header},
     response::IntoResponse,
 };
+use prometheus::{CounterVec, Opts, Registry, TEXT_FORMAT, TextEncoder, proto::MetricFamily};
 use squad_ports::{Event, Observer, RunId, TenantId};
 
 use crate::{Problem, Shared, auth::SignedIn};
 
 const SCOPE: &str = "Squad.Metrics";
-const FAMILIES: [(&str, &str); 5] = [
-    ("requests", "HTTP requests answered."),
-    ("runs", "Times that a run reached each outcome, running and held included."),
-    ("verdicts", "Runs completed with a verdict."),
-    ("tokens", "Model tokens charged."),
-    ("spend_usd", "US dollars charged."),
-];
 
-/// Whose counter it is, if a tenant's; its family; and its labels, which are never a caller's text.
-type Series = (Option<TenantId>, &'static str, String);
+/// No label is ever a caller's text.
+pub struct Metrics {
+    registry: Registry,
+    requests: CounterVec,
+    tenants: Mutex<HashMap<TenantId, TenantCounters>>,
+}
 
-#[derive(Default)]
-pub struct Metrics(Mutex<BTreeMap<Series, f64>>);
+struct TenantCounters {
+    registry: Registry,
+    runs: CounterVec,
+    verdicts: CounterVec,
+    tokens: CounterVec,
+    spend: CounterVec,
+}
+
+fn counter(registry: &Registry, name: &str, help: &str, labels: &[&str]) -> CounterVec {
+    let counter = CounterVec::new(Opts::new(format!("squad_mcp_{name}_total"), help), labels)
+        .expect("the names are valid");
+    registry.register(Box::new(counter.clone())).expect("each name is used once");
+    counter
+}
+
+impl Default for Metrics {
+    fn default() -> Self {
+        let registry = Registry::new();
+        let requests = counter(&registry, "requests", "HTTP requests answered.", &["route", "status"]);
+        Self { registry, requests, tenants: Mutex::default() }
+    }
+}
+
+impl Default for TenantCounters {
+    fn default() -> Self {
+        let registry = Registry::new();
+        Self {
+            runs: counter(
+                &registry,
+                "runs",
+                "Times that a run reached each outcome, running and held included.",
+                &["tool", "outcome"],
+            ),
+            verdicts: counter(&registry, "verdicts", "Runs completed with a verdict.", &["verdict"]),
+            tokens: counter(&registry, "tokens", "Model tokens charged.", &["direction"]),
+            spend: counter(&registry, "spend_usd", "US dollars charged.", &[]),
+            registry,
+        }
+    }
+}
 
 impl Metrics {
-    pub(crate) fn add(&self, series: Series, amount: f64) {
-        *self.0.lock().unwrap_or_else(PoisonError::into_inner).entry(series).or_default() += amount;
+    pub(crate) fn count_request(&self, route: &str, status: StatusCode) {
+        self.requests.with_label_values(&[route, status.as_str()]).inc();
     }
 
-    fn exposition(&self, tenant: &TenantId) -> String {
-        let (counters, mut text) = (self.0.lock().unwrap_or_else(PoisonError::into_inner), String::new());
-        for (family, help) in FAMILIES {
-            let name = format!("squad_mcp_{family}_total");
-            text += &format!("# HELP {name} {help}\n# TYPE {name} counter\n");
-            let visible = counters.iter().filter(|((owner, of, _), _)| {
-                *of == family && owner.as_ref().is_none_or(|owner| owner == tenant)
-            });
-            text.extend(visible.map(|((.., labels), value)| format!("{name}{labels} {value}\n")));
+    fn visible_to(&self, tenant: &TenantId) -> Vec<MetricFamily> {
+        let mut families = self.registry.gather();
+        families
+            .extend(self.tenants().get(tenant).into_iter().flat_map(|counters| counters.registry.gather()));
+        // The registry sorts labels by name, and scripts that match these lines as text expect the tool first.
+        for metric in families.iter_mut().flat_map(MetricFamily::mut_metric) {
+            let mut labels = metric.take_label();
+            labels.sort_by_key(|label| label.name() != "tool");
+            metric.set_label(labels);
         }
-        text
+        families
+    }
+
+    fn tenants(&self) -> MutexGuard<'_, HashMap<TenantId, TenantCounters>> {
+        self.tenants.lock().unwrap_or_else(PoisonError::into_inner)
     }
 }
 
 impl Observer for Metrics {
     fn observe(&self, tenant: &TenantId, _: RunId, event: &Event<'_>) {
-        let add = |family, labels, amount| self.add((Some(tenant.clone()), family, labels), amount);
         match event {
             Event::Reached { tool, outcome, verdict } => {
-                add("runs", format!("{{tool=\"{tool}\",outcome=\"{outcome}\"}}"), 1.0);
-                verdict.iter().for_each(|verdict| add("verdicts", format!("{{verdict=\"{verdict}\"}}"), 1.0));
+                let mut tenants = self.tenants();
+                let counters = tenants.entry(tenant.clone()).or_default();
+                counters.runs.with_label_values(&[tool, outcome]).inc();
+                if let Some(verdict) = verdict {
+                    counters.verdicts.with_label_values(&[verdict]).inc();
+                }
             }
             Event::Spent { tokens, usd } => {
-                add("tokens", "{direction=\"input\"}".into(), tokens.input as f64);
-                add("tokens", "{direction=\"output\"}".into(), tokens.output as f64);
-                add("spend_usd", String::new(), *usd);
+                let mut tenants = self.tenants();
+                let counters = tenants.entry(tenant.clone()).or_default();
+                counters.tokens.with_label_values(&["input"]).inc_by(tokens.input as f64);
+                counters.tokens.with_label_values(&["output"]).inc_by(tokens.output as f64);
+                counters.spend.with_label_values::<&str>(&[]).inc_by(*usd);
             }
             _ => {}
         }
@@ -74,8 +119,7 @@ pub async fn scrape(
     if !(caller.is_operator() || caller.has_scope(SCOPE)) {
         return Err(app.missing_scope(&headers, SCOPE));
     }
-    Ok((
-        [(header::CONTENT_TYPE, "text/plain; version=0.0.4")],
-        app.options.metrics.exposition(caller.tenant()),
-    ))
+    let text = TextEncoder.encode_to_string(&app.options.metrics.visible_to(caller.tenant()));
+    let text = text.map_err(|why| Problem::new(StatusCode::INTERNAL_SERVER_ERROR, "internal_error", why))?;
+    Ok(([(header::CONTENT_TYPE, TEXT_FORMAT)], text))
 }

@@ -18,7 +18,7 @@ pub fn routes() -> Router<Shared> {
 }
 
 async fn ready(State(app): State<Shared>) -> (StatusCode, Json<Value>) {
-    let (is_ready, detail) = match tokio::time::timeout(CHECK_TIME_LIMIT, app.squad.check_store()).await {
+    let (is_ready, detail) = match tokio::time::timeout(CHECK_TIME_LIMIT, app.squad.storage().check()).await {
         Ok(Ok(())) => (true, "answers"),
         Ok(Err(error)) => {
             tracing::warn!(%error, "not ready");
@@ -28,7 +28,7 @@ async fn ready(State(app): State<Shared>) -> (StatusCode, Json<Value>) {
     };
     let checks = json!({
         "store": { "ok": is_ready, "detail": detail },
-        "cast": { "ok": true, "detail": format!("{} personas", app.squad.cast().personas.len()) },
+        "cast": { "ok": true, "detail": format!("{} personas", app.squad.casts().default.personas.len()) },
     });
     let (code, status) =
         if is_ready { (StatusCode::OK, "ready") } else { (StatusCode::SERVICE_UNAVAILABLE, "not_ready") };

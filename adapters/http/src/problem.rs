@@ -46,7 +46,7 @@ impl From<Error> for Problem {
             Error::WrongState { .. } | Error::Refused { .. } => StatusCode::CONFLICT,
             Error::StaleHold => StatusCode::PRECONDITION_FAILED,
             Error::Denied(_) => StatusCode::TOO_MANY_REQUESTS,
-            Error::NoModel => StatusCode::SERVICE_UNAVAILABLE,
+            Error::NoModel { .. } => StatusCode::SERVICE_UNAVAILABLE,
             Error::Store(fault) => {
                 tracing::error!(%fault, "a request failed on the store");
                 let message = "the store failed, and a change may or may not have been made; the log has the cause under this X-Request-Id";

@@ -9,7 +9,7 @@ use axum::{
 };
 use squad_core::{
     Error,
-    service::{Query, QueryAnswer},
+    conversation::{Query, QueryAnswer},
 };
 
 use crate::{Problem, Shared, auth::SignedIn, body};
@@ -30,7 +30,7 @@ pub async fn query(
     let query = serde_json::from_slice::<Query>(&body::read(request.into_body()).await?);
     let mut query = query.map_err(|_| Error::Invalid("the body must be a JSON object with `question`, and optionally `user_id` and `session_id`, as text".into()))?;
     query.traceparent = traceparent;
-    match tokio::time::timeout(TIME_LIMIT, app.squad.query(&caller, query)).await {
+    match tokio::time::timeout(TIME_LIMIT, app.squad.conversations().ask(&caller, query)).await {
         Ok(Err(error @ Error::Refused { .. })) => {
             Err(Problem::new(StatusCode::BAD_GATEWAY, error.code(), error))
         }
@@ -38,7 +38,7 @@ pub async fn query(
         Err(_) => Err(Problem::new(
             StatusCode::GATEWAY_TIMEOUT,
             "timeout",
-            "no answer came within 30 s; it will be in the conversation's history when it does",
+            "no answer came within 30 s; send the same question again to go on waiting for it",
         )),
     }
 }

@@ -10,8 +10,12 @@ use rmcp::{
     },
     service::RequestContext,
 };
-use squad_catalog::Handler;
-use squad_core::text::{comma_list, first_chars};
+use squad_catalog::{Call, Handler, Tool};
+use squad_core::{
+    Casts, Error,
+    conversation::Query,
+    text::{comma_list, first_chars},
+};
 use tracing::Instrument;
 
 use crate::{
@@ -33,7 +37,7 @@ impl ServerHandler for Server {
     fn get_info(&self) -> ServerConfig {
         let tools = ServerCapabilities::builder().enable_tools();
         // An embedded server's personas are its system prompts, which callers have no need to read.
-        let (capabilities, instructions) = if self.squad.has_model() {
+        let (capabilities, instructions) = if self.squad.runs().has_model() {
             (tools.enable_tasks().build(), EMBEDDED)
         } else {
             (tools.enable_resources().enable_prompts().build(), DELEGATED)
@@ -69,18 +73,8 @@ impl ServerHandler for Server {
         }
         let response = async {
             tracing::debug!(tool = tool.id, "tool called");
-            let (arguments, caller) = (tool.check(request.arguments.unwrap_or_default())?, &visitor.caller);
-            let payload = match tool.handler {
-                Handler::Workflow => workflows::call(&self.squad, caller, &tool.id, &arguments).await?,
-                Handler::Query => {
-                    let mut query: squad_core::service::Query = arguments.parse()?;
-                    query.traceparent = visitor.traceparent.clone();
-                    serde_json::json!(self.squad.query(caller, query).await?)
-                }
-                Handler::Team => teams::call(&self.squad.rooms(caller).await, &tool.id, &arguments).await?,
-                _ => return self.call_squad_tool(tool, &arguments, &visitor, &context).await,
-            };
-            Ok(Reply::data(payload).into())
+            let call = tool.call(request.arguments.unwrap_or_default())?;
+            Box::pin(self.dispatch(tool, call, &visitor, &context)).await
         };
         let response = response.instrument(visitor.span.clone()).await;
         Ok(response.unwrap_or_else(|error| {
@@ -102,7 +96,7 @@ impl ServerHandler for Server {
         _: Option<PaginatedRequestParams>,
         context: Context,
     ) -> Result<ListResourcesResult, ErrorData> {
-        Ok(ListResourcesResult::with_all_items(personas::resources(self.squad_on_show(&context)?)))
+        Ok(ListResourcesResult::with_all_items(personas::resources(self.visible_casts(&context)?)))
     }
 
     async fn read_resource(
@@ -110,7 +104,7 @@ impl ServerHandler for Server {
         request: ReadResourceRequestParams,
         context: Context,
     ) -> Result<ReadResourceResponse, ErrorData> {
-        personas::read(self.squad_on_show(&context)?, &request.uri).map(Into::into)
+        personas::read(self.visible_casts(&context)?, &request.uri).map(Into::into)
     }
 
     async fn list_prompts(
@@ -118,7 +112,7 @@ impl ServerHandler for Server {
         _: Option<PaginatedRequestParams>,
         context: Context,
     ) -> Result<ListPromptsResult, ErrorData> {
-        Ok(ListPromptsResult::with_all_items(personas::prompts(self.squad_on_show(&context)?)))
+        Ok(ListPromptsResult::with_all_items(personas::prompts(self.visible_casts(&context)?)))
     }
 
     async fn get_prompt(
@@ -126,7 +120,7 @@ impl ServerHandler for Server {
         request: GetPromptRequestParams,
         context: Context,
     ) -> Result<GetPromptResponse, ErrorData> {
-        personas::prompt(self.squad_on_show(&context)?, &request).map(Into::into)
+        personas::prompt(self.visible_casts(&context)?, &request).map(Into::into)
     }
 
     async fn get_task(&self, request: GetTaskParams, context: Context) -> Result<GetTaskResult, ErrorData> {
@@ -144,18 +138,53 @@ impl ServerHandler for Server {
 }
 
 impl Server {
+    async fn dispatch(
+        &self,
+        tool: &Tool,
+        call: Call,
+        visitor: &Visitor,
+        context: &Context,
+    ) -> Result<CallToolResponse, Error> {
+        let caller = &visitor.caller;
+        let reply = match call {
+            Call::Start(request) => return self.start(tool, request, visitor, context).await,
+            Call::Status(status) => self.status(status, visitor, context).await?,
+            Call::Continue(call) => self.resume(call, visitor, context).await?,
+            Call::Cancel(cancel) => self.cancel(cancel, caller).await?,
+            Call::Render(render) => {
+                let decks = self
+                    .squad
+                    .decks()
+                    .ok_or_else(|| Error::Invalid("this server renders no decks".into()))?;
+                let deck =
+                    while_wanted(context, decks.render(caller, render.content_yaml, render.style_yaml))
+                        .await?;
+                reply::deck(&deck, &visitor.base_url)
+            }
+            Call::Query(query) => {
+                let query = Query { traceparent: visitor.traceparent.clone(), ..query };
+                Reply::data(serde_json::json!(
+                    while_wanted(context, Box::pin(self.squad.conversations().ask(caller, query))).await?
+                ))
+            }
+            Call::Workflow(call) => Reply::data(workflows::call(self.squad.workflows(), caller, call).await?),
+            Call::Team(call) => Reply::data(teams::call(&self.squad.rooms().of(caller).await, call).await?),
+        };
+        Ok(reply.into())
+    }
+
     fn visitor(&self, context: &Context) -> Result<Visitor, ErrorData> {
         (self.shared.identify)(&context.extensions)
             .ok_or_else(|| ErrorData::invalid_request("the caller is not signed in", None))
     }
 
-    /// Personas are for hosts that do the work themselves, and that may call some tool.
-    fn squad_on_show(&self, context: &Context) -> Result<&squad_core::Squad, ErrorData> {
+    /// Personas are for clients that do the work themselves, and that may call some tool.
+    fn visible_casts(&self, context: &Context) -> Result<&Casts, ErrorData> {
         let caller = self.visitor(context)?.caller;
-        if self.squad.has_model() {
+        if self.squad.runs().has_model() {
             Err(ErrorData::new(ErrorCode::METHOD_NOT_FOUND, "this server has tools only", None))
         } else if self.scopes().iter().any(|scope| caller.has_scope(scope)) {
-            Ok(&self.squad)
+            Ok(self.squad.casts())
         } else {
             Err(ErrorData::invalid_request("reading personas needs the scope of a squad tool", None))
         }
@@ -176,6 +205,18 @@ impl Server {
             ),
         }
     }
+}
+
+/// A call that waits in a queue leaves it when its client does.
+async fn while_wanted<T>(
+    context: &Context,
+    work: impl Future<Output = Result<T, Error>>,
+) -> Result<T, Error> {
+    context
+        .ct
+        .run_until_cancelled(work)
+        .await
+        .unwrap_or_else(|| Err(Error::refused("cancelled", "the call was cancelled")))
 }
 
 impl From<Reply> for CallToolResult {

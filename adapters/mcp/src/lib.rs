@@ -65,14 +65,14 @@ impl Server {
         let is_offered = |tool: &&Tool| match tool.handler {
             Handler::Answer | Handler::Review | Handler::Workflow | Handler::Team | Handler::Query => true,
             Handler::Backlog | Handler::BusinessPlan => options.business_tools,
-            Handler::Render => squad.renders_decks(),
+            Handler::Render => squad.decks().is_some(),
             Handler::Pipeline | Handler::Status | Handler::Continue | Handler::Cancel => options.pipeline,
         };
         let offered = catalog
             .tools
             .iter()
             .filter(is_offered)
-            .map(|tool| (tool.scope.clone(), describe(tool, squad.has_model())));
+            .map(|tool| (tool.scope.clone(), describe(tool, squad.runs().has_model())));
         let offered = offered.collect();
         Self { squad, shared: Arc::new(Shared { catalog, options, offered, identify: Box::new(identify) }) }
     }

@@ -1,4 +1,4 @@
-//! Personas as resources and prompts, for a host that has no cast installed.
+//! Personas as resources and prompts, for a client that has no cast installed.
 
 use rmcp::{
     ErrorData,
@@ -8,16 +8,16 @@ use rmcp::{
     },
 };
 use squad_core::{
-    Cast, Persona, Squad,
-    charter::{PERSONA_URI, persona_key},
+    Cast, Casts, Persona,
     prompt::data_block,
+    views::charter::{PERSONA_URI, persona_key},
 };
 
 const MARKDOWN: &str = "text/markdown";
 
 /// Everyone whom a route can name, each under the key by which a charter names them.
-fn playable(squad: &Squad) -> Vec<(String, &Persona)> {
-    squad.casts().flat_map(playable_in).collect()
+fn playable(casts: &Casts) -> Vec<(String, &Persona)> {
+    casts.all().flat_map(playable_in).collect()
 }
 
 fn playable_in(cast: &Cast) -> Vec<(String, &Persona)> {
@@ -38,12 +38,12 @@ fn playable_in(cast: &Cast) -> Vec<(String, &Persona)> {
     playable
 }
 
-fn find<'a>(squad: &'a Squad, key: &str) -> Option<&'a Persona> {
-    playable(squad).into_iter().find(|(known, _)| known.as_str() == key).map(|(_, persona)| persona)
+fn find<'a>(casts: &'a Casts, key: &str) -> Option<&'a Persona> {
+    playable(casts).into_iter().find(|(known, _)| known.as_str() == key).map(|(_, persona)| persona)
 }
 
-pub fn resources(squad: &Squad) -> Vec<Resource> {
-    let resources = playable(squad).into_iter().map(|(key, persona)| {
+pub fn resources(casts: &Casts) -> Vec<Resource> {
+    let resources = playable(casts).into_iter().map(|(key, persona)| {
         Resource::new(format!("{PERSONA_URI}{key}"), key.as_str())
             .with_title(&persona.name)
             .with_description(&persona.description)
@@ -52,27 +52,27 @@ pub fn resources(squad: &Squad) -> Vec<Resource> {
     resources.collect()
 }
 
-pub fn read(squad: &Squad, uri: &str) -> Result<ReadResourceResult, ErrorData> {
-    let persona = uri.strip_prefix(PERSONA_URI).and_then(|key| find(squad, key));
+pub fn read(casts: &Casts, uri: &str) -> Result<ReadResourceResult, ErrorData> {
+    let persona = uri.strip_prefix(PERSONA_URI).and_then(|key| find(casts, key));
     let persona = persona.ok_or_else(|| {
         ErrorData::resource_not_found("no such persona; resources/list gives their addresses", None)
     })?;
     Ok(ReadResourceResult::new(vec![ResourceContents::text(&persona.prompt, uri).with_mime_type(MARKDOWN)]))
 }
 
-pub fn prompts(squad: &Squad) -> Vec<Prompt> {
+pub fn prompts(casts: &Casts) -> Vec<Prompt> {
     let request = PromptArgument::new("request")
         .with_description("What the specialist should work on")
         .with_required(false);
-    let prompts = playable(squad).into_iter().map(|(key, persona)| {
+    let prompts = playable(casts).into_iter().map(|(key, persona)| {
         Prompt::new(key.as_str(), Some(&persona.description), Some(vec![request.clone()]))
             .with_title(&persona.name)
     });
     prompts.collect()
 }
 
-pub fn prompt(squad: &Squad, asked: &GetPromptRequestParams) -> Result<GetPromptResult, ErrorData> {
-    let persona = find(squad, &asked.name)
+pub fn prompt(casts: &Casts, asked: &GetPromptRequestParams) -> Result<GetPromptResult, ErrorData> {
+    let persona = find(casts, &asked.name)
         .ok_or_else(|| ErrorData::invalid_params("no such persona; prompts/list gives their names", None))?;
     let request = asked
         .arguments

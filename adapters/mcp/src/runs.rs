@@ -1,8 +1,16 @@
 //! The tools that start and follow runs.
 
 use rmcp::model::{CallToolResponse, CreateTaskResult, ProgressNotificationParam};
-use squad_catalog::{Arguments, Handler, Tool};
-use squad_core::{Caller, Error, Order, Remark, report::StepStatus, run::RunFile, text::comma_list};
+use squad_catalog::{
+    Tool,
+    call::{Cancel, Continue, RunRequest, Status},
+};
+use squad_core::{
+    Caller, CouncilAccess, Error, Order, Remark,
+    run::Run,
+    text::comma_list,
+    views::report::{self, StepStatus},
+};
 use tokio::sync::mpsc;
 
 use crate::{
@@ -13,80 +21,81 @@ use crate::{
 };
 
 impl Server {
-    pub(crate) async fn call_squad_tool(
+    pub(crate) async fn start(
         &self,
         tool: &Tool,
-        arguments: &Arguments,
+        request: RunRequest,
         visitor: &Visitor,
         context: &Context,
     ) -> Result<CallToolResponse, Error> {
-        let (squad, caller) = (&self.squad, &visitor.caller);
-        let cursor = arguments.text("cursor").map(str::parse::<Cursor>).transpose()?;
-        let file = match (tool.job(self.shared.options.pipeline || !squad.has_model()), tool.handler) {
-            (Some(job), _) if arguments.get("enforce") == Some(true) => {
-                squad.start_hosted(caller, arguments.order(tool, job)?).await?
-            }
-            (Some(job), _) if !squad.has_model() => {
-                let order = arguments.order(tool, job)?;
-                let cast = squad.cast_for(&order.options)?;
-                return Ok(reply::charter(tool, &order, &arguments.host_options(), cast)?.into());
-            }
-            (Some(job), _) => {
-                let in_meta =
-                    context.meta.get("traceparent").and_then(|value| value.as_str()).map(str::to_owned);
-                let order = Order {
-                    traceparent: in_meta.or(visitor.traceparent.clone()),
-                    ..arguments.order(tool, job)?
-                };
-                let file = squad.start(caller, order).await?;
-                if context.client_capabilities().is_some_and(|capabilities| capabilities.supports_tasks()) {
-                    return Ok(CallToolResponse::Task(CreateTaskResult::new(tasks::summary(&file))));
-                }
-                file
-            }
-            (None, Handler::Render) => {
-                let deck = squad
-                    .render_deck(
-                        caller,
-                        arguments.text("contentYaml").unwrap_or_default(),
-                        arguments.text("styleYaml"),
-                    )
-                    .await?;
-                return Ok(reply::deck(&deck, &visitor.base_url).into());
-            }
-            (None, Handler::Continue) => {
-                squad
-                    .carry_on(
-                        caller,
-                        arguments.run_id()?,
-                        Remark::new(arguments.text("feedback"))?,
-                        arguments.text("step"),
-                        arguments.text("output"),
-                    )
-                    .await?
-            }
-            (None, Handler::Cancel) => {
-                squad.cancel(caller, arguments.run_id()?, Remark::new(arguments.text("comment"))?).await?
-            }
-            (None, _) => squad.status(caller, arguments.run_id()?).await?,
-        };
-        let file = if cursor.is_some() { file } else { self.wait_for(file, visitor, context).await? };
-        Ok(self.result(caller, &file, cursor)?.into())
+        let runs = self.squad.runs();
+        let caller = &visitor.caller;
+        let is_enforced = request.enforce;
+        let charter_options = request.charter_options();
+        let order = request.into_order(tool, self.council_access())?;
+        if is_enforced {
+            return Ok(self.result(caller, &runs.start_enforced(caller, order).await?, None)?.into());
+        }
+        if !runs.has_model() {
+            let plan = self.squad.planner().plan(caller.tenant(), &order).await?;
+            let cast = self.squad.casts().chosen_by(&order.options)?;
+            return Ok(reply::charter(tool, &order, &plan, &charter_options, cast)?.into());
+        }
+        let in_meta = context.meta.get("traceparent").and_then(|value| value.as_str()).map(str::to_owned);
+        let run = runs
+            .start(caller, Order { traceparent: in_meta.or(visitor.traceparent.clone()), ..order })
+            .await?;
+        if context.client_capabilities().is_some_and(|capabilities| capabilities.supports_tasks()) {
+            return Ok(CallToolResponse::Task(CreateTaskResult::new(tasks::summary(&run))));
+        }
+        Ok(self.result(caller, &self.wait_for(run, visitor, context).await?, None)?.into())
     }
 
-    pub(crate) fn result(
+    pub(crate) async fn status(
         &self,
-        caller: &Caller,
-        file: &RunFile,
-        cursor: Option<Cursor>,
+        status: Status,
+        visitor: &Visitor,
+        context: &Context,
     ) -> Result<Reply, Error> {
+        let cursor = status.cursor.as_deref().map(str::parse::<Cursor>).transpose()?;
+        let run = self.squad.runs().status(&visitor.caller, status.run.id()?).await?;
+        let run = if cursor.is_some() { run } else { self.wait_for(run, visitor, context).await? };
+        self.result(&visitor.caller, &run, cursor)
+    }
+
+    pub(crate) async fn resume(
+        &self,
+        call: Continue,
+        visitor: &Visitor,
+        context: &Context,
+    ) -> Result<Reply, Error> {
+        let run = self.squad.runs().resume(&visitor.caller, call.run.id()?, call.into_submission()?).await?;
+        self.result(&visitor.caller, &self.wait_for(run, visitor, context).await?, None)
+    }
+
+    pub(crate) async fn cancel(&self, cancel: Cancel, caller: &Caller) -> Result<Reply, Error> {
+        let run = self
+            .squad
+            .runs()
+            .cancel(caller, cancel.run.id()?, Remark::new(cancel.comment.as_deref())?)
+            .await?;
+        self.result(caller, &run, None)
+    }
+
+    pub(crate) fn result(&self, caller: &Caller, run: &Run, cursor: Option<Cursor>) -> Result<Reply, Error> {
         let paging = if self.can_poll(caller) { Paging::Paged(cursor) } else { Paging::Whole };
-        reply::run(
-            file,
-            self.shared.catalog.tool(&file.run.tool),
-            self.squad.cast_for(&file.run.options).unwrap_or(self.squad.cast()),
-            paging,
-        )
+        let casts = self.squad.casts();
+        let cast = casts.chosen_by(&run.header.options).unwrap_or(&casts.default);
+        reply::run(run, self.shared.catalog.tool(&run.header.tool), cast, paging)
+    }
+
+    /// A council that this server would pay for needs the gate, which comes with the pipeline.
+    fn council_access(&self) -> CouncilAccess {
+        if self.shared.options.pipeline || !self.squad.runs().has_model() {
+            CouncilAccess::Open
+        } else {
+            CouncilAccess::Closed { setting: self.squad.policy().setting_names.pipeline }
+        }
     }
 
     fn can_poll(&self, caller: &Caller) -> bool {
@@ -94,21 +103,21 @@ impl Server {
     }
 
     /// Waits for the run, telling a client that asked of each finished step. The run goes on if the client leaves.
-    async fn wait_for(&self, file: RunFile, visitor: &Visitor, context: &Context) -> Result<RunFile, Error> {
+    async fn wait_for(&self, run: Run, visitor: &Visitor, context: &Context) -> Result<Run, Error> {
         let patience = self.can_poll(&visitor.caller).then_some(self.shared.options.reply_deadline);
         let token = context.meta.get_progress_token().filter(|_| visitor.takes_progress);
         let (sender, mut notices) = mpsc::unbounded_channel();
         let mut reported = None;
-        let on_news = move |file: &RunFile| {
+        let on_change = move |run: &Run| {
             let Some(token) = token.clone() else { return };
-            let steps = file.steps();
+            let steps = report::steps(run);
             let with_status = |status| steps.iter().filter(move |step| step.status == status);
             let done = with_status(StepStatus::Completed).count();
             // The protocol wants each notice to show more progress than the last.
             if reported.replace(done) < Some(done) {
                 let working = comma_list(with_status(StepStatus::Running).map(|step| &step.role));
                 let message = if working.is_empty() {
-                    file.run.outcome().to_string()
+                    run.header.outcome().to_string()
                 } else {
                     format!("working: {working}")
                 };
@@ -124,8 +133,9 @@ impl Server {
             }
         };
         let following = async {
-            tokio::join!(self.squad.follow(&visitor.caller, file.clone(), patience, on_news), notify).0
+            tokio::join!(self.squad.runs().follow(&visitor.caller, run.clone(), patience, on_change), notify)
+                .0
         };
-        context.ct.run_until_cancelled(following).await.unwrap_or(Ok(file))
+        context.ct.run_until_cancelled(following).await.unwrap_or(Ok(run))
     }
 }

@@ -6,49 +6,59 @@ use rmcp::{
 };
 use squad_core::{
     Caller, Error, Remark,
-    run::{Outcome, RunFile},
+    run::{Outcome, Run},
 };
 
 use crate::{Server, reply};
 
 const POLL_INTERVAL_MS: u64 = 2_000;
 
-pub fn summary(file: &RunFile) -> Task {
-    let run = &file.run;
-    Task::new(run.id.to_string(), TaskStatus::Working, run.created_at.to_string(), run.updated_at.to_string())
-        .with_status_message(reply::headline(file))
-        .with_poll_interval_ms(POLL_INTERVAL_MS)
+pub fn summary(run: &Run) -> Task {
+    let header = &run.header;
+    Task::new(
+        header.id.to_string(),
+        TaskStatus::Working,
+        header.created_at.to_string(),
+        header.updated_at.to_string(),
+    )
+    .with_status_message(reply::headline(run))
+    .with_poll_interval_ms(POLL_INTERVAL_MS)
 }
 
 impl Server {
     pub(crate) async fn task(&self, caller: &Caller, id: &str) -> Result<DetailedTask, ErrorData> {
-        let file = self.run_of_task(caller, id).await?;
-        let payload = match file.run.outcome() {
+        let run = self.run_of_task(caller, id).await?;
+        let payload = match run.header.outcome() {
             Outcome::Held | Outcome::Running | Outcome::Paused => TaskPayload::Working,
             Outcome::Cancelled => TaskPayload::Cancelled,
             // A task fails only on a protocol error; a failed run is a result that says so.
             Outcome::Completed | Outcome::Failed | Outcome::Rejected => {
-                let result = CallToolResult::from(self.result(caller, &file, None).map_err(protocol_error)?);
+                let result = CallToolResult::from(self.result(caller, &run, None).map_err(protocol_error)?);
                 TaskPayload::Completed { result: rmcp::model::object(serde_json::json!(result)) }
             }
         };
-        Ok(DetailedTask::new(summary(&file), payload))
+        Ok(DetailedTask::new(summary(&run), payload))
     }
 
     pub(crate) async fn cancel_run_of_task(&self, caller: &Caller, id: &str) -> Result<(), ErrorData> {
-        match self.squad.cancel(caller, self.run_of_task(caller, id).await?.run.id, Remark::default()).await {
+        match self
+            .squad
+            .runs()
+            .cancel(caller, self.run_of_task(caller, id).await?.id(), Remark::default())
+            .await
+        {
             Ok(_) | Err(Error::WrongState { .. }) => Ok(()),
             Err(error) => Err(protocol_error(error)),
         }
     }
 
-    async fn run_of_task(&self, caller: &Caller, id: &str) -> Result<RunFile, ErrorData> {
-        let file = async { self.squad.status(caller, id.parse().map_err(|_| Error::NotFound)?).await };
-        let file = file.await.map_err(protocol_error)?;
-        let is_allowed = [&file.run.tool, "squad_status"]
+    async fn run_of_task(&self, caller: &Caller, id: &str) -> Result<Run, ErrorData> {
+        let run = async { self.squad.runs().status(caller, id.parse().map_err(|_| Error::NotFound)?).await };
+        let run = run.await.map_err(protocol_error)?;
+        let is_allowed = [&run.header.tool, "squad_status"]
             .into_iter()
             .any(|tool| self.scope_of(tool).is_some_and(|scope| caller.has_scope(scope)));
-        if is_allowed { Ok(file) } else { Err(protocol_error(Error::NotFound)) }
+        if is_allowed { Ok(run) } else { Err(protocol_error(Error::NotFound)) }
     }
 }
 

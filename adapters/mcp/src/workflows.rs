@@ -1,36 +1,44 @@
-//! The nine workflow tools.
+//! The tool set `workflow`.
 
 use serde_json::{Map, Value, json};
-use squad_catalog::Arguments;
+use squad_catalog::call::{WorkflowCall, WorkflowRef};
 use squad_core::{
-    Caller, Error, Squad,
-    workflow::{Standing, TaskStatus, Workflow, classify, diagnose},
+    Caller, Error,
+    workflow::{Standing, TaskStatus, Workflow, Workflows, classify, diagnose},
 };
 
-pub async fn call(squad: &Squad, caller: &Caller, tool: &str, arguments: &Arguments) -> Result<Value, Error> {
-    let text = |name| arguments.text(name).unwrap_or_default();
-    let (mode, context) = (
-        arguments.get("collaborationMode").unwrap_or_default(),
-        arguments.get("projectContext").unwrap_or_default(),
-    );
-    let (workflow, particulars) = match tool {
-        "classify_prompt" => return Ok(json!(classify(text("prompt"), &context)?)),
-        "diagnose_error" => {
-            return Ok(json!(diagnose(text("errorText"), !text("whenItHappened").is_empty(), mode)?));
+pub async fn call(workflows: &Workflows, caller: &Caller, call: WorkflowCall) -> Result<Value, Error> {
+    let (workflow, particulars) = match call {
+        WorkflowCall::ClassifyPrompt { prompt, project_context } => {
+            return Ok(json!(classify(&prompt, &project_context)?));
         }
-        "start_workflow" => {
-            let workflow = squad.start_workflow(caller, text("prompt"), mode, context).await?;
-            let Workflow { classification, tasks, .. } = &workflow;
-            let particulars = json!({
-                "status": workflow.standing(), "workflowType": classification.workflow_type, "collaborationMode": mode,
-                "classification": classification, "tasks": tasks, "questions": classification.questions,
-            });
+        WorkflowCall::DiagnoseError { error_text, when_it_happened, collaboration_mode } => {
+            return Ok(json!(diagnose(&error_text, when_it_happened.as_deref(), collaboration_mode)?));
+        }
+        WorkflowCall::StartWorkflow { prompt, collaboration_mode, project_context } => {
+            let workflow = workflows.start(caller, &prompt, collaboration_mode, project_context).await?;
+            let particulars = opening(&workflow);
             (workflow, particulars)
         }
-        _ => {
-            squad
-                .with_workflow(caller, text("workflowId"), |workflow| step(workflow, tool, arguments))
+        WorkflowCall::GetNextTask(WorkflowRef { workflow_id }) => {
+            workflows.update(caller, &workflow_id, |workflow| Ok(next_task(workflow))).await?
+        }
+        WorkflowCall::SubmitTaskResult { workflow_id, task_id, result } => {
+            workflows.update(caller, &workflow_id, |workflow| submit(workflow, &task_id, &result)).await?
+        }
+        WorkflowCall::ReviewTaskResult { workflow_id, task_id } => {
+            workflows.update(caller, &workflow_id, |workflow| review(workflow, &task_id)).await?
+        }
+        WorkflowCall::GetWorkflowStatus(WorkflowRef { workflow_id }) => {
+            workflows.update(caller, &workflow_id, |workflow| Ok(status(workflow))).await?
+        }
+        WorkflowCall::ExpandWorkflowAfterDiscovery { workflow_id, selected_approach } => {
+            workflows
+                .update(caller, &workflow_id, |workflow| expand(workflow, selected_approach.as_deref()))
                 .await?
+        }
+        WorkflowCall::FinalReview(WorkflowRef { workflow_id }) => {
+            workflows.update(caller, &workflow_id, |workflow| Ok(json!(workflow.final_review()))).await?
         }
     };
     let mut result = Map::from_iter([("workflowId".into(), json!(workflow.id))]);
@@ -39,38 +47,45 @@ pub async fn call(squad: &Squad, caller: &Caller, tool: &str, arguments: &Argume
     Ok(result.into())
 }
 
-fn step(workflow: &mut Workflow, tool: &str, arguments: &Arguments) -> Result<Value, Error> {
-    let task_id = arguments.text("taskId").unwrap_or_default();
-    Ok(match tool {
-        "get_next_task" => match workflow.take_next().cloned() {
-            Some(task) => json!({ "task": task, "reason": null }),
-            None => {
-                let reason = match workflow.standing() {
-                    Standing::Active => "awaiting_review",
-                    Standing::AwaitingExpansion => "awaiting_expansion",
-                    Standing::ReadyForFinalReview | Standing::Completed => "all_approved",
-                };
-                json!({ "task": null, "reason": reason })
-            }
-        },
-        "submit_task_result" => {
-            let task = workflow.submit(task_id, &arguments.get("result").unwrap_or_default())?;
-            json!({ "taskId": task.id, "status": task.status, "attempt": task.attempts })
-        }
-        "review_task_result" => {
-            let (task, review) = workflow.review(task_id)?;
-            let mut result = json!(review);
-            (result["taskId"], result["status"]) = (json!(task.id), json!(task.status));
-            result["canExpand"] = (workflow.standing() == Standing::AwaitingExpansion).into();
-            result
-        }
-        "expand_workflow_after_discovery" => {
-            let added = json!(workflow.expand(arguments.text("selectedApproach"))?);
-            json!({ "selectedApproach": workflow.selected_approach, "addedTasks": added, "status": workflow.standing() })
-        }
-        "final_review" => json!(workflow.final_review()),
-        _ => status(workflow),
+fn opening(workflow: &Workflow) -> Value {
+    let Workflow { classification, tasks, mode, .. } = workflow;
+    json!({
+        "status": workflow.standing(), "workflowType": classification.workflow_type, "collaborationMode": mode,
+        "classification": classification, "tasks": tasks, "questions": classification.questions,
     })
+}
+
+fn next_task(workflow: &mut Workflow) -> Value {
+    if let Some(task) = workflow.take_next() {
+        return json!({ "task": task, "reason": null });
+    }
+    let reason = match workflow.standing() {
+        Standing::Active => "awaiting_review",
+        Standing::AwaitingExpansion => "awaiting_expansion",
+        Standing::ReadyForFinalReview | Standing::Completed => "all_approved",
+    };
+    json!({ "task": null, "reason": reason })
+}
+
+fn submit(workflow: &mut Workflow, task_id: &str, result: &Map<String, Value>) -> Result<Value, Error> {
+    let task = workflow.submit(task_id, result)?;
+    Ok(json!({ "taskId": task.id, "status": task.status, "attempt": task.attempts }))
+}
+
+fn review(workflow: &mut Workflow, task_id: &str) -> Result<Value, Error> {
+    let (task, review) = workflow.review(task_id)?;
+    let mut result = json!(review);
+    result["taskId"] = json!(task.id);
+    result["status"] = json!(task.status);
+    result["canExpand"] = (workflow.standing() == Standing::AwaitingExpansion).into();
+    Ok(result)
+}
+
+fn expand(workflow: &mut Workflow, approach: Option<&str>) -> Result<Value, Error> {
+    let added = json!(workflow.expand(approach)?);
+    Ok(
+        json!({ "selectedApproach": workflow.selected_approach, "addedTasks": added, "status": workflow.standing() }),
+    )
 }
 
 fn status(workflow: &Workflow) -> Value {

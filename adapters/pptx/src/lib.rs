@@ -12,11 +12,10 @@ mod slide;
 mod template;
 mod xml;
 
-use std::{sync::Arc, thread};
+use std::sync::Arc;
 
 use squad_ports::{Deck, DeckRenderer, RejectedDeck, async_trait};
 use template::Template;
-use tokio::sync::Semaphore;
 
 pub use input::MAX_YAML_BYTES;
 
@@ -24,24 +23,20 @@ type Result<T> = std::result::Result<T, RejectedDeck>;
 
 pub struct PptxRenderer {
     brand: Option<Arc<Template>>,
-    /// More renders at once than cores would only add up their memory.
-    cores: Arc<Semaphore>,
 }
 
 impl PptxRenderer {
     /// `brand` is the operator's `.pptx` or `.potx`. Its masters, layouts and theme are kept, and its slides are not.
     pub fn new(brand: Option<&[u8]>) -> std::result::Result<Self, String> {
-        let cores = Arc::new(Semaphore::new(thread::available_parallelism().map_or(1, usize::from)));
-        Ok(Self { brand: brand.map(Template::from_file).transpose()?.map(Arc::new), cores })
+        Ok(Self { brand: brand.map(Template::from_file).transpose()?.map(Arc::new) })
     }
 }
 
 #[async_trait]
 impl DeckRenderer for PptxRenderer {
     async fn render(&self, content_yaml: String, style_yaml: Option<String>) -> Result<Deck> {
-        let (brand, core) = (self.brand.clone(), self.cores.clone().acquire_owned().await);
+        let brand = self.brand.clone();
         let rendering = tokio::task::spawn_blocking(move || {
-            let _core = core;
             deck::render(&content_yaml, style_yaml.as_deref().unwrap_or_default(), brand.as_deref())
         });
         rendering.await.unwrap_or_else(|_| Err(RejectedDeck("the renderer failed on this deck".into())))

@@ -2,7 +2,7 @@
 
 #![no_main]
 
-use squad_core::team::mentions_in;
+use squad_core::rooms::mentions_in;
 
 libfuzzer_sys::fuzz_target!(|body: &str| {
     assert!(mentions_in(body).iter().all(|handle| body.contains(&format!("@{handle}"))));

@@ -9,7 +9,7 @@ use squad_ports::{
 };
 
 use super::{Error, Inner, SquadAgent, TraceEvent, streaming::Relay};
-use crate::wiring::{Part, Replacements, Wiring, load_cast, local_caller};
+use crate::wiring::{Purpose, Replacements, Wiring, load_cast, local_caller};
 
 /// What [`Builder::configure_session`] may change.
 #[derive(Debug, Clone, Default)]
@@ -20,7 +20,7 @@ pub struct SessionOptions {
     /// Added to every persona.
     pub instructions: Option<String>,
     pub profile: Option<String>,
-    /// Convenes the council on every run.
+    /// Convenes the council on every run, follow-ups included.
     pub council: bool,
 }
 
@@ -132,6 +132,8 @@ impl Builder {
         self
     }
 
+    /// Starting a run approves it, so an agent holds none and never asks this channel for a decision on its own runs.
+    /// To have a person approve each request, ask them before calling [`SquadAgent::run`].
     pub fn approval_channel(mut self, channel: Arc<dyn ApprovalChannel>) -> Self {
         self.replacements.approvals = Some(channel);
         self
@@ -181,7 +183,7 @@ impl Builder {
         wiring.replacements = self.replacements;
         Ok(SquadAgent(Arc::new(Inner {
             name: self.name.unwrap_or("Squad".into()),
-            squad: wiring.squad(Part::Driver).map_err(Error::configuration)?,
+            squad: wiring.squad(Purpose::Drive).map_err(Error::configuration)?,
             caller: local_caller(self.tenant.unwrap_or_else(TenantId::local)),
             options: Options {
                 profile: self.session.profile,

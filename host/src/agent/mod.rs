@@ -10,10 +10,11 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 pub use builder::{Builder, SessionOptions};
 pub use registry::SquadRegistry;
 use squad_core::{
-    Brief, Caller, Job, Options, Order, Squad,
-    conversation::{History, is_follow_up},
+    Brief, Caller, Options, Order, Squad,
+    conversation::History,
     council::Verdict,
-    run::{Outcome, RunFile},
+    run::{Outcome, Run},
+    views::report,
 };
 use squad_ports::{Timestamp, async_trait};
 use streaming::Relay;
@@ -114,52 +115,58 @@ impl SquadAgent {
 
     /// The response's text as the model writes it. Dropping the stream cancels the run.
     pub fn run_streaming(&self, text: &str, session: &Session) -> Updates {
-        let ((sender, updates), agent, text, session) =
-            (mpsc::unbounded_channel(), self.clone(), text.to_owned(), session.clone());
+        let (sender, updates) = mpsc::unbounded_channel();
+        let agent = self.clone();
+        let text = text.to_owned();
+        let session = session.clone();
         let work = tokio::spawn(async move {
-            let response = agent.see_through(&text, &session, &sender).await;
+            let response = agent.respond(&text, &session, &sender).await;
             agent.0.relay.trace(|| TraceEvent::of(TraceKind::SessionIdle, None));
             response
         });
         Updates::new(updates, work)
     }
 
-    async fn see_through(
+    async fn respond(
         &self,
         text: &str,
         session: &Session,
         sender: &mpsc::UnboundedSender<Update>,
     ) -> Result<Response, Error> {
         let Inner { squad, caller, options, relay, .. } = &*self.0;
-        let (earlier, last_agent) = {
-            let history = session.history();
-            (history.transcript(None), history.last_agent().filter(|_| is_follow_up(text)).cloned())
-        };
+        let history = session.history().clone();
+        let earlier = history.transcript(None);
         let brief = Brief::new(text, Some(&earlier)).map_err(Error::of_core)?;
         let order = Order {
             tool: "squad_run".into(),
-            job: last_agent.map_or(Job::Pipeline, Job::Member),
+            job: history.job_for(text, options, &squad.casts().default),
             brief,
             options: options.clone(),
             traceparent: None,
         };
-        let started = squad.start(caller, order).await.map_err(Error::of_core)?;
-        let file = relay.stream(squad, caller, started, sender).await.map_err(Error::of_core)?;
+        let started = squad.runs().start(caller, order).await.map_err(Error::of_core)?;
+        let run = relay.stream(squad, caller, started, sender).await.map_err(Error::of_core)?;
 
-        let answer = streaming::full_text(&file);
-        if file.run.outcome() != Outcome::Completed {
-            return Err(Error { partial_text: answer, ..failure(&file) });
+        let answer = streaming::full_text(&run);
+        if run.header.outcome() != Outcome::Completed {
+            return Err(Error { partial_text: answer, ..failure(&run) });
         }
-        session.history().add(file.run.plan.steps[0].casting.clone(), text, &answer, Timestamp::now());
-        Ok(Response { text: answer, verdict: file.run.verdict, cost_usd: file.run.usage.cost.as_dollars() })
+        session.history().add(run.header.plan.steps[0].casting.clone(), text, &answer, Timestamp::now());
+        Ok(Response {
+            text: answer,
+            verdict: run.header.verdict,
+            cost_usd: run.header.usage.cost.as_dollars(),
+        })
     }
 }
 
-fn failure(file: &RunFile) -> Error {
-    let code = squad_core::report::RunSummary::from(&file.run)
-        .reason
-        .unwrap_or_else(|| file.run.outcome().to_string());
-    Error::new(&code, file.failure_message().unwrap_or_else(|| format!("the run was {}", file.run.outcome())))
+fn failure(run: &Run) -> Error {
+    let code =
+        report::RunSummary::from(&run.header).reason.unwrap_or_else(|| run.header.outcome().to_string());
+    Error::new(
+        &code,
+        report::failure_message(run).unwrap_or_else(|| format!("the run was {}", run.header.outcome())),
+    )
 }
 
 #[async_trait]

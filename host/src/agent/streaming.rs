@@ -8,7 +8,11 @@ use std::{
 };
 
 use futures::Stream;
-use squad_core::{Caller, Remark, Squad, run::RunFile};
+use squad_core::{
+    Caller, Remark, Squad,
+    run::Run,
+    views::artifact::{artifact, artifact_so_far},
+};
 use squad_ports::{Event, Observer, RunId, TenantId};
 use tokio::{
     sync::{mpsc, watch},
@@ -97,11 +101,13 @@ impl Relay {
         &self,
         squad: &Squad,
         caller: &Caller,
-        started: RunFile,
+        started: Run,
         sender: &mpsc::UnboundedSender<Update>,
-    ) -> Result<RunFile, squad_core::Error> {
-        let (id, (states, mut state)) = (started.run.id, watch::channel(started.clone()));
-        let (mut drafts, mut sent) = (self.drafts().entry(id).or_default().subscribe(), String::new());
+    ) -> Result<Run, squad_core::Error> {
+        let id = started.id();
+        let (states, mut state) = watch::channel(started.clone());
+        let mut drafts = self.drafts().entry(id).or_default().subscribe();
+        let mut sent = String::new();
         let mut send = |text: String| {
             let fresh = match text.strip_prefix(&sent) {
                 Some(more) => more.to_owned(),
@@ -122,19 +128,19 @@ impl Relay {
             }
         };
         let mut following = std::pin::pin!(
-            squad.follow(caller, started, None, |file| drop(states.send_replace(file.clone())))
+            squad.runs().follow(caller, started, None, |run| drop(states.send_replace(run.clone())))
         );
         let ended = loop {
-            send(state.borrow_and_update().progress().artifact_so_far(&drafts.borrow_and_update()));
+            send(artifact_so_far(&state.borrow_and_update(), &drafts.borrow_and_update()));
             tokio::select! {
                 ended = &mut following => break ended,
-                () = sender.closed() => break squad.cancel(caller, id, Remark::default()).await,
+                () = sender.closed() => break squad.runs().cancel(caller, id, Remark::default()).await,
                 Ok(()) = drafts.changed() => {}
                 Ok(()) = state.changed() => {}
             }
         };
         self.drafts().remove(&id);
-        ended.inspect(|file| send(full_text(file)))
+        ended.inspect(|run| send(full_text(run)))
     }
 
     pub fn trace(&self, event: impl FnOnce() -> TraceEvent) {
@@ -149,6 +155,6 @@ impl Relay {
 }
 
 /// The artifact, and what its reader must be told.
-pub(super) fn full_text(file: &RunFile) -> String {
-    file.run.plan.notes.iter().fold(file.progress().artifact(), |text, note| format!("{text}\n\n> {note}"))
+pub(super) fn full_text(run: &Run) -> String {
+    run.header.plan.notes.iter().fold(artifact(run), |text, note| format!("{text}\n\n> {note}"))
 }

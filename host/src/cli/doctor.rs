@@ -6,10 +6,10 @@ use anyhow::{Result, bail};
 use squad_cast::Severity;
 use squad_config::{Backend, Settings, SettingsError, SignIn};
 use squad_core::Cast;
-use squad_ports::{Collection, Fragments, ModelCall, Op, Partition, Tier, record::encode};
+use squad_ports::{Fragments, ModelCall, Tier};
 
 use super::terminal::show;
-use crate::wiring::{Part, Wiring, load_cast};
+use crate::wiring::{Wiring, load_cast};
 
 #[derive(Default)]
 struct Report {
@@ -98,10 +98,15 @@ async fn check_store(wiring: &Wiring) -> Result<String> {
         Backend::File { dir } => dir.display().to_string(),
         Backend::Table { table, .. } => format!("the table {table}"),
     };
-    wiring.squad(Part::Clerk)?.check_store().await?;
-    let (store, probe) = (wiring.store()?, Collection::Occupancy.key(uuid::Uuid::new_v4()));
-    let version = store.write(&Partition::System, probe.clone(), Op::Create(encode(&"doctor"))).await?;
-    store.write(&Partition::System, probe, Op::Delete(version)).await?;
+    let storage = wiring.storage()?;
+    storage.check().await?;
+    let unreadable = storage.unreadable_records().await?;
+    if !unreadable.is_empty() {
+        bail!(
+            "{place} has records that cannot be read; the others can be used:\n{}",
+            super::store::first_few(&unreadable)
+        );
+    }
     Ok(format!("{place} can be read and written; {sealing}"))
 }
 

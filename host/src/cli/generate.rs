@@ -64,8 +64,14 @@ pub fn execute(args: Args, wiring: &Wiring) -> Result<()> {
         .transpose()?;
     let sources = Toolset::ALL
         .map(|set| on_disk.as_deref().filter(|_| set == Toolset::Squad).unwrap_or(Catalog::source(set)));
-    let catalog = Catalog::parse(sources, &wiring.cast.profile_names())?;
-    let problems = catalog.drift(&wiring.cast);
+    let catalog = Catalog::parse(sources, &wiring.casts.default.profile_names())?;
+    let unhandled = catalog.unhandled();
+    ensure!(
+        unhandled.is_empty(),
+        "the catalog and the code have drifted apart:\n  {}",
+        unhandled.join("\n  ")
+    );
+    let problems = catalog.drift(&wiring.casts.default);
     ensure!(problems.is_empty(), "the catalog and the cast have drifted apart:\n  {}", problems.join("\n  "));
 
     if let Some(unknown) =
@@ -79,7 +85,7 @@ pub fn execute(args: Args, wiring: &Wiring) -> Result<()> {
         .into());
     }
     let Args { host, tenant_id, client_id, audience, scopes: more_scopes, .. } = args;
-    let mut files = vec![squad_catalog::descriptor(&catalog, &wiring.cast)];
+    let mut files = vec![squad_catalog::descriptor(&catalog, &wiring.casts.default)];
     files.extend(squad_catalog::connector(
         &catalog,
         &Deployment { host, tenant_id, client_id, audience, more_scopes },

@@ -118,6 +118,10 @@ async fn execute(Cli { command, cast, toolsets, verbose }: Cli) -> Result<ExitCo
     start_logging(if verbose { LevelFilter::DEBUG } else { settings.log.unwrap_or(usual) });
     settings.warnings.iter().for_each(|warning| tracing::warn!("{warning}"));
 
+    if matches!(command, Command::Serve | Command::Worker { .. }) {
+        crate::wiring::open_files::raise_limit();
+    }
+
     match command {
         Command::Stdio => serve::stdio(&wire(settings)?).await?,
         Command::Serve => serve::http(&wire(settings)?).await?,

@@ -1,6 +1,6 @@
 //! A line on stderr for each thing that happens in a run.
 
-use squad_core::run::{Answer, Entry, Reading, RunFile, Step};
+use squad_core::run::{Answer, Entry, Reading, Run, Step};
 use squad_ports::Timestamp;
 
 use super::terminal::say;
@@ -13,17 +13,17 @@ pub struct ProgressLines {
 }
 
 impl ProgressLines {
-    pub fn update(&mut self, file: &RunFile) {
-        let steps = &file.run.plan.steps;
-        for entry in file.journal.0.iter().skip(self.entries_shown) {
+    pub fn update(&mut self, run: &Run) {
+        let steps = &run.header.plan.steps;
+        for entry in run.journal.0.iter().skip(self.entries_shown) {
             if let Entry::Answer(answer) = &**entry {
                 say(&finished(&steps[answer.step], answer));
             }
         }
-        self.entries_shown = file.journal.0.len();
+        self.entries_shown = run.journal.0.len();
 
-        if let Some(wave) = file
-            .run
+        if let Some(wave) = run
+            .header
             .attempts()
             .first()
             .map(|attempt| steps[attempt.step].wave)
@@ -38,7 +38,7 @@ impl ProgressLines {
             self.waves_shown = wave + 1;
         }
         let shown = self.last_retry_shown;
-        let setbacks = file.run.activity().into_iter().flat_map(|activity| &activity.setbacks);
+        let setbacks = run.header.activity().into_iter().flat_map(|activity| &activity.setbacks);
         for (step, setback) in setbacks.filter(|(_, setback)| Some(setback.not_before) > shown) {
             say(&format!("  {} will try again: {}", steps[*step].casting.role, setback.cause));
             self.last_retry_shown = self.last_retry_shown.max(Some(setback.not_before));

@@ -2,8 +2,8 @@
 
 use anyhow::Result;
 use serde_json::{Map, json};
-use squad_catalog::{Arguments, Catalog, Tool};
-use squad_core::{Error, Order, text::comma_list};
+use squad_catalog::{Call, Catalog, Tool};
+use squad_core::{CouncilAccess, Error, Order, text::comma_list};
 
 #[derive(clap::Args)]
 pub struct RequestFlags {
@@ -36,14 +36,11 @@ impl RequestFlags {
         catalog: &'c Catalog,
         request: &str,
         context: Option<&str>,
-    ) -> Result<(&'c Tool, Arguments, Order)> {
-        let startable = || catalog.tools.iter().filter_map(|tool| Some((tool, tool.job(true)?)));
+    ) -> Result<(&'c Tool, Order)> {
+        let startable = || catalog.tools.iter().filter(|tool| tool.job(CouncilAccess::Open).is_some());
         let wanted = format!("squad_{}", self.tool.replace('-', "_").trim_start_matches("squad_"));
-        let (tool, job) = startable().find(|(tool, _)| tool.id == wanted).ok_or_else(|| {
-            Error::Invalid(format!(
-                "--tool must be one of: {}",
-                comma_list(startable().map(|(tool, _)| &tool.id))
-            ))
+        let tool = startable().find(|tool| tool.id == wanted).ok_or_else(|| {
+            Error::Invalid(format!("--tool must be one of: {}", comma_list(startable().map(|tool| &tool.id))))
         })?;
         let given = [
             ("request", json!(request)),
@@ -60,8 +57,7 @@ impl RequestFlags {
             .filter(|(_, value)| !value.is_null())
             .map(|(name, value)| (name.into(), value))
             .collect();
-        let arguments = tool.check(given)?;
-        let order = arguments.order(tool, job)?;
-        Ok((tool, arguments, order))
+        let Call::Start(request) = tool.call(given)? else { anyhow::bail!("{} starts no work", tool.id) };
+        Ok((tool, request.into_order(tool, CouncilAccess::Open)?))
     }
 }

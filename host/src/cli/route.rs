@@ -1,9 +1,14 @@
 use anyhow::Result;
 use serde_json::json;
-use squad_core::{Error, Toolset, routing::route, run::Plan, text::comma_list};
+use squad_core::{
+    Error, Toolset,
+    routing::route,
+    run::{Plan, When},
+    text::comma_list,
+};
 
 use super::{request::RequestFlags, terminal};
-use crate::wiring::{Part, Wiring};
+use crate::wiring::Wiring;
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -17,10 +22,10 @@ pub struct Args {
 }
 
 pub fn execute(args: Args, wiring: &Wiring) -> Result<()> {
-    let (_, _, order) = args.flags.order(&wiring.catalog_of(&[Toolset::Squad])?, &args.request, None)?;
-    let squad = wiring.squad(Part::Router)?;
-    let plan = route(&order.job, order.brief.request(), &order.options, squad.cast_for(&order.options)?)
-        .map_err(Error::from)?;
+    let (_, order) = args.flags.order(&wiring.catalog_of(&[Toolset::Squad])?, &args.request, None)?;
+    let plan =
+        route(&order.job, order.brief.request(), &order.options, wiring.casts.chosen_by(&order.options)?)
+            .map_err(Error::from)?;
     if args.json {
         let council: Vec<_> = plan.council().iter().map(|seat| &seat.role).collect();
         return terminal::show_json(
@@ -38,7 +43,11 @@ fn waves(plan: &Plan) -> String {
         let who = comma_list(
             wave.iter().map(|(_, step)| format!("{} ({})", step.casting.role, step.casting.agent)),
         );
-        [format!("{number}."), if first.round > 0 { format!("{stage}, on conditions") } else { stage }, who]
+        [
+            format!("{number}."),
+            if first.when == When::ConditionsSet { format!("{stage}, on conditions") } else { stage },
+            who,
+        ]
     });
     terminal::columns(&rows.collect::<Vec<_>>())
 }

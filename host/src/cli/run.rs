@@ -6,7 +6,12 @@ use anyhow::Result;
 use squad_core::{
     Brief, Caller, Error, Remark, Squad, Toolset,
     council::Verdict,
-    run::{Outcome, RunFile, Section},
+    run::{Outcome, Run, Submission},
+    views::{
+        artifact::{Section, artifact, sections},
+        charter::CharterOptions,
+        report::failure_message,
+    },
 };
 use squad_ports::{RunId, TenantId};
 use squad_protocol::reply::{self, Paging};
@@ -18,7 +23,7 @@ use super::{
     serve::stop_signal,
     terminal::{say, show, show_json},
 };
-use crate::wiring::{Part, Wiring, local_caller};
+use crate::wiring::{Purpose, Wiring, local_caller};
 
 const STOPPED: u8 = 3;
 const HOW_TO_SET_A_MODEL: &str = "No model is set, so nothing has run: this is the charter that an editor's model would follow.
@@ -46,21 +51,28 @@ pub struct Args {
 }
 
 pub async fn execute(args: Args, wiring: &Wiring) -> Result<ExitCode> {
-    let (catalog, squad, caller) =
-        (wiring.catalog_of(&[Toolset::Squad])?, wiring.squad(Part::Driver)?, local_caller(TenantId::local()));
-    let file = if let Some(id) = args.resume {
-        take_up(&squad, &caller, id).await?
+    let catalog = wiring.catalog_of(&[Toolset::Squad])?;
+    let squad = wiring.squad(Purpose::Drive)?;
+    let caller = local_caller(TenantId::local());
+    let run = if let Some(id) = args.resume {
+        resume(&squad, &caller, id).await?
     } else {
         let read = |path: &PathBuf| {
             squad_cast::read_text(path, Brief::MAX_BYTES)
                 .map_err(|why| Error::Invalid(format!("--context-file {}: {why}", path.display())))
         };
         let context = args.context_file.as_ref().map(read).transpose()?;
-        let (tool, arguments, order) =
+        let (tool, order) =
             args.flags.order(&catalog, &args.request.unwrap_or_default(), context.as_deref())?;
-        if !squad.has_model() {
-            let charter =
-                reply::charter(tool, &order, &arguments.host_options(), squad.cast_for(&order.options)?)?;
+        if !squad.runs().has_model() {
+            let plan = squad.planner().plan(caller.tenant(), &order).await?;
+            let charter = reply::charter(
+                tool,
+                &order,
+                &plan,
+                &CharterOptions::default(),
+                squad.casts().chosen_by(&order.options)?,
+            )?;
             if args.json {
                 show_json(&charter.structured)?
             } else {
@@ -69,30 +81,33 @@ pub async fn execute(args: Args, wiring: &Wiring) -> Result<ExitCode> {
             say(&format!("\n{HOW_TO_SET_A_MODEL}"));
             return Ok(ExitCode::SUCCESS);
         }
-        squad.start(&caller, order).await.map_err(with_code)?
+        squad.runs().start(&caller, order).await.map_err(with_code)?
     };
-    say(&format!("Run {}", file.run.id));
+    say(&format!("Run {}", run.header.id));
     super::serve::price_notice(wiring).inspect(|notice| say(notice));
 
-    let id = file.run.id;
-    let file = tokio::select! {
-        file = see_through(&squad, &caller, file) => file?,
+    let id = run.header.id;
+    let run = tokio::select! {
+        run = follow_with_pauses(&squad, &caller, run) => run?,
         () = stop_signal() => {
             say("Interrupted. Waiting up to 20 s for the calls in flight, which are paid for; interrupt again to cancel the run.");
             tokio::select! {
-                () = squad.stop() => squad.status(&caller, id).await?,
-                () = stop_signal() => squad.cancel(&caller, id, Remark::default()).await?,
+                () = squad.stop() => squad.runs().status(&caller, id).await?,
+                () = stop_signal() => squad.runs().cancel(&caller, id, Remark::default()).await?,
             }
         }
     };
     squad.stop().await;
     wiring.flush_traces();
     if args.json {
-        show_json(&reply::run(&file, catalog.tool(&file.run.tool), squad.cast(), Paging::Whole)?.structured)?;
-    } else if file.run.journal_len > 0 {
-        show(&file.progress().artifact())?;
+        show_json(
+            &reply::run(&run, catalog.tool(&run.header.tool), &squad.casts().default, Paging::Whole)?
+                .structured,
+        )?;
+    } else if run.header.journal_len > 0 {
+        show(&artifact(&run))?;
     }
-    Ok(sum_up(&file))
+    Ok(summarize(&run))
 }
 
 fn with_code(error: Error) -> anyhow::Error {
@@ -102,60 +117,60 @@ fn with_code(error: Error) -> anyhow::Error {
     }
 }
 
-async fn take_up(squad: &Squad, caller: &Caller, id: RunId) -> Result<RunFile, Error> {
-    if !squad.has_model() {
-        return Err(Error::NoModel);
-    }
-    let file = squad.status(caller, id).await?;
-    match file.run.outcome() {
-        Outcome::Failed => squad.retry(caller, id, Remark::default()).await,
-        Outcome::Paused => squad.resume(caller, id, Remark::default()).await,
-        _ => Ok(file),
+async fn resume(squad: &Squad, caller: &Caller, id: RunId) -> Result<Run, Error> {
+    squad.runs().require_model()?;
+    let run = squad.runs().status(caller, id).await?;
+    match run.header.outcome() {
+        Outcome::Failed => squad.runs().retry(caller, id, Remark::default()).await,
+        Outcome::Paused => squad.runs().resume(caller, id, Submission::default()).await,
+        _ => Ok(run),
     }
 }
 
 /// Follows the run to its end, asking at each pause. The end of input leaves it paused.
-async fn see_through(squad: &Squad, caller: &Caller, mut file: RunFile) -> Result<RunFile> {
-    let (mut lines, mut input) = (ProgressLines::default(), BufReader::new(tokio::io::stdin()).lines());
+async fn follow_with_pauses(squad: &Squad, caller: &Caller, mut run: Run) -> Result<Run> {
+    let mut lines = ProgressLines::default();
+    let mut input = BufReader::new(tokio::io::stdin()).lines();
     loop {
-        file = squad.follow(caller, file, None, |file| lines.update(file)).await?;
-        if file.run.outcome() != Outcome::Paused {
-            return Ok(file);
+        run = squad.runs().follow(caller, run, None, |run| lines.update(run)).await?;
+        if run.header.outcome() != Outcome::Paused {
+            return Ok(run);
         }
-        let mut latest = file.progress().sections();
-        latest.retain(|section| section.wave == file.run.cleared_wave);
+        let mut latest = sections(&run.progress());
+        latest.retain(|section| section.wave == run.header.cleared_wave);
         say(&format!(
             "\n{}\n\nPaused. Press Enter to go on, or type feedback first.",
             Section::join(&latest)
         ));
         let feedback = loop {
-            let Some(line) = input.next_line().await? else { return Ok(file) };
+            let Some(line) = input.next_line().await? else { return Ok(run) };
             match Remark::new(Some(&line)) {
                 Ok(feedback) => break feedback,
                 Err(why) => say(&why.to_string()),
             }
         };
-        file = squad.resume(caller, file.run.id, feedback).await?;
+        run = squad
+            .runs()
+            .resume(caller, run.header.id, Submission { feedback, ..Submission::default() })
+            .await?;
     }
 }
 
-fn sum_up(file: &RunFile) -> ExitCode {
-    let run = &file.run;
-    let resume = format!("Its finished steps are kept. To go on: squad-mcp run --resume {}", run.id);
+fn summarize(run: &Run) -> ExitCode {
+    let header = &run.header;
+    let resume = format!("Its finished steps are kept. To go on: squad-mcp run --resume {}", header.id);
     match run.outcome() {
-        Outcome::Failed => {
-            say(&format!("\nFailed: {}.\n{resume}", file.failure_message().unwrap_or_default()))
-        }
+        Outcome::Failed => say(&format!("\nFailed: {}.\n{resume}", failure_message(run).unwrap_or_default())),
         Outcome::Running | Outcome::Paused => say(&format!("\nThe run is not finished. {resume}")),
-        _ => say(&format!("\n{}", reply::headline(file))),
+        _ => say(&format!("\n{}", reply::headline(run))),
     }
     say(&format!(
         "Cost: {} ({} tokens in, {} out)",
-        run.usage.cost, run.usage.tokens.input, run.usage.tokens.output
+        header.usage.cost, header.usage.tokens.input, header.usage.tokens.output
     ));
-    match (run.outcome(), run.verdict) {
+    match (run.outcome(), header.verdict) {
         (Outcome::Completed, Some(Verdict::Stop)) => STOPPED.into(),
-        (Outcome::Completed, _) if run.lacks_verdict() => STOPPED.into(),
+        (Outcome::Completed, _) if header.lacks_verdict() => STOPPED.into(),
         (Outcome::Completed, _) => ExitCode::SUCCESS,
         _ => ExitCode::FAILURE,
     }

@@ -2,17 +2,17 @@
 
 use anyhow::Result;
 use squad_core::{
-    Error, Remark, Squad, Usd,
+    Error, Remark, Usd,
     council::Verdict,
-    report::{RunDetail, RunSummary},
+    engine::{Oversight, RunFilter},
     run::{Outcome, Performer},
-    service::RunFilter,
     text::{block_quote, first_chars, one_line},
+    views::report::{RunDetail, RunSummary},
 };
 use squad_ports::{Ruling, RunId, TenantId, Timestamp};
 
 use super::terminal::{columns, say, show, show_json};
-use crate::wiring::{Part, Wiring, local_caller};
+use crate::wiring::{Purpose, Wiring, local_caller};
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -37,7 +37,7 @@ enum Verb {
         #[arg(long)]
         verdict: Option<Verdict>,
         /// How many at most
-        #[arg(long, default_value_t = Squad::DEFAULT_PAGE)]
+        #[arg(long, default_value_t = Oversight::DEFAULT_PAGE)]
         limit: usize,
     },
     /// Show a run: requester, request, plan, worst-case cost, result and audit
@@ -73,19 +73,23 @@ impl Target {
 }
 
 pub async fn execute(Args { verb, tenant, json }: Args, wiring: &Wiring) -> Result<()> {
-    let (squad, operator) = (wiring.squad(Part::Clerk)?, local_caller(tenant));
-    let (file, done) = match verb {
+    let squad = wiring.squad(Purpose::Administer)?;
+    let operator = local_caller(tenant);
+    let (run, done) = match verb {
         Verb::List { outcome, verdict, limit } => {
-            let (mut runs, mut cursor) = (Vec::new(), None);
+            let mut runs = Vec::new();
+            let mut cursor = None;
             loop {
                 let page = squad
+                    .oversight()
                     .list(
                         &operator,
                         RunFilter { outcome, verdict },
                         cursor.as_deref(),
-                        limit.min(Squad::LARGEST_PAGE),
+                        limit.min(Oversight::LARGEST_PAGE),
                     )
                     .await?;
+                page.unreadable.iter().for_each(|record| say(&format!("Left out: {}.", record.message)));
                 runs.extend(page.items);
                 cursor = page.next_cursor;
                 if cursor.is_none() || runs.len() >= limit {
@@ -95,28 +99,31 @@ pub async fn execute(Args { verb, tenant, json }: Args, wiring: &Wiring) -> Resu
             }
         }
         Verb::Show { run_id } => {
-            let detail = squad.inspect(&operator, run_id).await?;
+            let detail = squad.oversight().inspect(&operator, run_id).await?;
+            detail.unreadable.iter().for_each(|record| say(&format!("Left out: {}.", record.message)));
             return if json { show_json(&detail) } else { show(&describe(&detail)) };
         }
-        Verb::Approve { run, hold } => {
-            (squad.decide(&operator, run.run_id, Ruling::Approve, run.comment()?, hold).await?.0, "Approved")
-        }
-        Verb::Reject(run) => {
-            (squad.decide(&operator, run.run_id, Ruling::Reject, run.comment()?, None).await?.0, "Rejected")
-        }
-        Verb::Cancel(run) => (squad.cancel(&operator, run.run_id, run.comment()?).await?, "Cancelled"),
-        Verb::Retry(run) => (squad.retry(&operator, run.run_id, run.comment()?).await?, "Retrying"),
+        Verb::Approve { run, hold } => (
+            squad.runs().decide(&operator, run.run_id, Ruling::Approve, run.comment()?, hold).await?.0,
+            "Approved",
+        ),
+        Verb::Reject(run) => (
+            squad.runs().decide(&operator, run.run_id, Ruling::Reject, run.comment()?, None).await?.0,
+            "Rejected",
+        ),
+        Verb::Cancel(run) => (squad.runs().cancel(&operator, run.run_id, run.comment()?).await?, "Cancelled"),
+        Verb::Retry(run) => (squad.runs().retry(&operator, run.run_id, run.comment()?).await?, "Retrying"),
     };
     squad.stop().await;
     if json {
-        return show_json(&RunSummary::from(&file.run));
+        return show_json(&RunSummary::from(&run.header));
     }
-    let next = if file.run.outcome() == Outcome::Running {
+    let next = if run.header.outcome() == Outcome::Running {
         " A `serve` or `worker` on this store takes it up."
     } else {
         ""
     };
-    show(&format!("{done} {}.{next}", file.run.id))
+    show(&format!("{done} {}.{next}", run.header.id))
 }
 
 fn minute(moment: Timestamp) -> String {
@@ -163,7 +170,7 @@ fn describe(detail: &RunDetail) -> String {
         ("Requester", Some(named(&run.requester.subject, run.requester.name.as_deref()))),
         (
             "Performer",
-            (run.performer == Performer::Host).then(|| "the caller's own model wrote the outputs".into()),
+            (run.performer == Performer::Client).then(|| "the caller's own model wrote the outputs".into()),
         ),
         ("Hold", detail.hold.map(|hold| hold.to_string())),
         ("Model", detail.model.clone()),

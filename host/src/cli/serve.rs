@@ -1,12 +1,11 @@
 //! The commands that keep running: stdio, `serve` and `worker`.
 
 use anyhow::Result;
-use squad_core::Error;
 
-use crate::wiring::{Part, Wiring};
+use crate::wiring::{Purpose, Wiring};
 
 pub async fn stdio(wiring: &Wiring) -> Result<()> {
-    tracing::debug!(personas = wiring.cast.personas.len(), "serving MCP on stdio");
+    tracing::debug!(personas = wiring.casts.default.personas.len(), "serving MCP on stdio");
     Ok(squad_protocol::serve_stdio(wiring.stdio_server()?).await?)
 }
 
@@ -16,20 +15,24 @@ pub async fn http(wiring: &Wiring) -> Result<()> {
 
     let crate::wiring::Service { router, squad, trial } = wiring.service()?;
     check_store_at_start(&squad).await?;
-    let (wanted, stop) = (wiring.settings.http.address(), stop_signal());
+    let wanted = wiring.settings.http.address();
+    let stop = stop_signal();
     let listener = tokio::net::TcpListener::bind(wanted)
         .await
         .with_context(|| format!("cannot listen on {wanted}; set PORT to a free port"))?;
     let address = listener.local_addr()?;
-    let mode = if squad.has_model() { "embedded" } else { "delegated" };
+    let mode = if squad.runs().has_model() { "embedded" } else { "delegated" };
     tracing::info!(mode, pipeline = wiring.settings.http.pipeline(), "listening on http://{address}");
     price_notice(wiring).inspect(|notice| tracing::warn!("{notice}"));
     if let Some(tokens) = trial {
-        super::terminal::show(&trial_banner(address, &tokens, squad.has_model()))?;
+        super::terminal::show(&trial_banner(address, &tokens, squad.runs().has_model()))?;
     }
 
     let (stopping, stop_listening) = tokio::sync::oneshot::channel();
-    let serving = squad_http::serve(listener, router, async { drop(stop_listening.await) });
+    let serving =
+        squad_http::serve(listener, router, crate::wiring::open_files::max_inbound_connections(), async {
+            drop(stop_listening.await)
+        });
     let working = async {
         if squad.policy().adopts_runs {
             squad.work(wiring.settings.worker.interval).await;
@@ -88,10 +91,9 @@ fn trial_banner(
 }
 
 pub async fn worker(wiring: &Wiring, once: bool) -> Result<()> {
-    let (squad, stop) = (wiring.squad(Part::Driver)?, stop_signal());
-    if !squad.has_model() {
-        return Err(Error::NoModel.into());
-    }
+    let squad = wiring.squad(Purpose::Drive)?;
+    let stop = stop_signal();
+    squad.runs().require_model()?;
     check_store_at_start(&squad).await?;
     price_notice(wiring).inspect(|notice| tracing::warn!("{notice}"));
     tracing::info!("worker started");
@@ -105,11 +107,11 @@ pub async fn worker(wiring: &Wiring, once: bool) -> Result<()> {
     Ok(worked?)
 }
 
-/// A damaged store stops the start. One that is only away may come back, and `/ready` says so meanwhile.
+/// A store that cannot be opened stops the start. One that is away or full may recover, and `/ready` says so meanwhile.
 async fn check_store_at_start(squad: &squad_core::Squad) -> Result<()> {
-    match tokio::time::timeout(std::time::Duration::from_secs(5), squad.check_store()).await {
+    match tokio::time::timeout(std::time::Duration::from_secs(5), squad.storage().check()).await {
         Ok(Ok(())) => {}
-        Ok(Err(error @ Error::Store(squad_ports::StoreError::Unreadable(_)))) => return Err(error.into()),
+        Ok(Err(error @ squad_ports::StoreError::Unreadable(_))) => return Err(error.into()),
         Ok(Err(error)) => tracing::warn!("{error}"),
         Err(_) => tracing::warn!("the store does not answer"),
     }

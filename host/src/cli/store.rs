@@ -9,12 +9,12 @@ use std::{
 use anyhow::{Context, Result, bail, ensure};
 use base64::{Engine, prelude::BASE64_STANDARD};
 use serde::{Deserialize, Serialize};
-use squad_cipher::Keyring;
 use squad_config::Backend;
-use squad_core::service::all_records;
-use squad_ports::{
-    Batch, Collection, Key, Op, Partition, Record, RunStateStore, TenantId, Version, record::FORMAT,
+use squad_core::storage::{
+    Unreadable,
+    backup::{self, Exported, Import},
 };
+use squad_ports::{Collection, Key, Partition, Record, TenantId, record::FORMAT};
 
 use super::terminal::say;
 use crate::wiring::Wiring;
@@ -58,12 +58,11 @@ pub async fn execute(command: Command, wiring: &Wiring) -> Result<()> {
                     dir.display()
                 );
             }
-            let store = wiring.raw_store()?;
-            let Some(path) = named(file.or(output)) else { return export(&*store, io::stdout()).await };
+            let Some(path) = named(file.or(output)) else { return export(wiring, io::stdout()).await };
             let file = create_private(&path).with_context(|| {
                 format!("cannot make {}; an export never replaces a file", path.display())
             })?;
-            export(&*store, file).await.inspect_err(|_| drop(std::fs::remove_file(&path)))
+            export(wiring, file).await.inspect_err(|_| drop(std::fs::remove_file(&path)))
         }
         Command::Import { file } => match named(file) {
             Some(path) => {
@@ -85,11 +84,15 @@ fn create_private(path: &Path) -> io::Result<File> {
     options.write(true).create_new(true).open(path)
 }
 
-async fn export(store: &dyn RunStateStore, to: impl Write) -> Result<()> {
-    let (mut to, mut records) = (BufWriter::new(to), 0);
+async fn export(wiring: &Wiring, to: impl Write) -> Result<()> {
+    let storage = wiring.raw_storage()?;
+    let keys = wiring.keyring();
+    let unseal = |partition: &Partition, key: &Key, value| keys.open(partition, key, value);
+    let mut to = BufWriter::new(to);
+    let mut records = 0;
     let mut write = |line: Line| -> Result<()> { Ok(writeln!(to, "{}", serde_json::to_string(&line)?)?) };
     write(Line::Header { export: "squad-mcp".into(), format: FORMAT })?;
-    all_records(store, |partition, Record { key, value, .. }| {
+    let damaged = backup::export(&storage, &unseal, |partition, Record { key, value, .. }| {
         records += 1;
         let tenant = partition.name().parse().ok();
         write(Line::Record {
@@ -103,42 +106,53 @@ async fn export(store: &dyn RunStateStore, to: impl Write) -> Result<()> {
     write(Line::End { records })?;
     to.flush()?;
     say(&format!("Exported {records} records."));
+    warn_of(&damaged);
     Ok(())
 }
 
 /// Reads the export twice: first to check all of it, and only then to write.
 async fn import<R: Read>(wiring: &Wiring, open: impl Fn() -> Result<R>) -> Result<()> {
-    let (store, keys) = (wiring.store()?, wiring.keyring());
-    each_record(open()?, &keys, async |partition, key, value| {
-        let is_free = store.get(&partition, &key).await?.is_none_or(|existing| existing.value == value);
-        ensure!(is_free, "the store has a different record {key} already; import into an empty store");
-        Ok(())
-    })
-    .await
-    .context("nothing was imported")?;
+    let storage = wiring.storage()?;
+    let keys = wiring.keyring();
+    let unseal = |partition: &Partition, key: &Key, value| keys.open(partition, key, value);
+    let mut import = Import::new(&storage, &unseal);
+    each_record(open()?, async |record| Ok(import.check(record).await?))
+        .await
+        .context("nothing was imported")?;
 
-    let mut added = 0;
-    let records = each_record(open()?, &keys, async |partition, key, value| {
-        if store.get(&partition, &key).await?.is_none() {
-            store.write(&partition, key, Op::Create(value)).await?;
-            added += 1;
-        }
-        Ok(())
-    });
-    let records = records.await.context("the import stopped part of the way; run it again to finish")?;
-    say(&format!("Imported {added} records; {} were there already.", records - added));
+    let interrupted = "the import stopped part of the way; run it again to finish";
+    each_record(open()?, async |record| Ok(import.add(record).await?)).await.context(interrupted)?;
+    let summary = import.finish().await.context(interrupted)?;
+    say(&format!("Imported {} records; {} were there already.", summary.added, summary.present));
+    warn_of(&summary.damaged);
     Ok(())
 }
 
-async fn each_record(
-    from: impl Read,
-    keys: &Keyring,
-    mut visit: impl AsyncFnMut(Partition, Key, Vec<u8>) -> Result<()>,
-) -> Result<usize> {
-    let (mut count, mut has_header, mut declared) = (0, false, None);
+fn warn_of(damaged: &[Unreadable]) {
+    if !damaged.is_empty() {
+        say(&format!(
+            "warning: some records are damaged; whatever could be read of them is copied as it is:\n{}",
+            first_few(damaged)
+        ));
+    }
+}
+
+/// A line each.
+pub fn first_few(records: &[Unreadable]) -> String {
+    const MOST_NAMED: usize = 20;
+    let more =
+        records.len().checked_sub(MOST_NAMED).filter(|more| *more > 0).map(|more| format!("and {more} more"));
+    records.iter().take(MOST_NAMED).map(ToString::to_string).chain(more).collect::<Vec<_>>().join("\n")
+}
+
+async fn each_record(from: impl Read, mut visit: impl AsyncFnMut(Exported) -> Result<()>) -> Result<()> {
+    let mut count = 0;
+    let mut has_header = false;
+    let mut declared = None;
     let mut from = BufReader::new(from);
     for number in 1.. {
-        let (mut line, at) = (String::new(), || format!("line {number}"));
+        let mut line = String::new();
+        let at = || format!("line {number}");
         match from
             .by_ref()
             .take(MAX_LINE_BYTES as u64)
@@ -164,8 +178,9 @@ async fn each_record(
             }
             Ok(Line::Record { tenant, collection, key, value }) if has_header && declared.is_none() => {
                 let partition = tenant.map_or(Partition::System, Partition::Tenant);
-                let (key, value) = opened(&partition, &collection, key, &value, keys).with_context(at)?;
-                visit(partition, key, value).await.with_context(at)?;
+                visit(decoded(partition, &collection, key, &value).with_context(at)?)
+                    .await
+                    .with_context(at)?;
                 count += 1;
             }
             Ok(Line::End { records }) if has_header && declared.is_none() => declared = Some(records),
@@ -176,24 +191,13 @@ async fn each_record(
         declared == Some(count),
         "the export is cut off or was edited: its last line does not count its {count} records"
     );
-    Ok(count)
+    Ok(())
 }
 
-fn opened(
-    partition: &Partition,
-    collection: &str,
-    name: String,
-    value: &str,
-    keys: &Keyring,
-) -> Result<(Key, Vec<u8>)> {
+fn decoded(partition: Partition, collection: &str, name: String, value: &str) -> Result<Exported> {
     let known = Collection::ALL.iter().find(|known| known.name() == collection);
     let key = known
         .with_context(|| format!("this squad-mcp has no collection {collection:?}; upgrade it"))?
         .key(name);
-    let value =
-        keys.open(partition, &key, BASE64_STANDARD.decode(value).context("its value is not base64")?)?;
-    let record = Record { key, version: Version::fresh(), value };
-    record.decode::<serde::de::IgnoredAny>()?;
-    Batch::new(vec![squad_ports::Write { key: record.key.clone(), op: Op::Create(record.value.clone()) }])?;
-    Ok((record.key, record.value))
+    Ok(Exported { partition, key, value: BASE64_STANDARD.decode(value).context("its value is not base64")? })
 }

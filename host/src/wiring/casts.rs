@@ -10,12 +10,12 @@ pub fn load_cast(chosen: Option<&Path>) -> Result<LoadedCast> {
     Ok(squad_cast::load(squad_cast::locate(chosen, Path::new(""))?.as_deref())?)
 }
 
-/// The teams besides the default one.
-pub(super) fn named_teams(
+/// The casts besides the default one.
+pub(super) fn load_named(
     settings: &Settings,
     findings: &mut Vec<Finding>,
 ) -> Result<BTreeMap<String, Arc<Cast>>> {
-    let teams =
+    let casts =
         settings.teams.iter().map(|(name, folder)| {
             let loaded =
                 load_cast(Some(folder)).with_context(|| format!("the team `{name}` cannot be loaded"))?;
@@ -23,7 +23,7 @@ pub(super) fn named_teams(
                 path: folder.join(&finding.path).display().to_string(),
                 ..finding
             }));
-            Ok((name.clone(), Arc::new(Cast { team: Some(name.clone()), ..loaded.cast })))
+            Ok((name.clone(), Arc::new(Cast { name: Some(name.clone()), ..loaded.cast })))
         });
-    teams.collect()
+    casts.collect()
 }

@@ -1,7 +1,7 @@
 use std::sync::Arc;
 
 use anyhow::Result;
-use squad_core::service::DeckPorts;
+use squad_core::decks::DeckPorts;
 use squad_links::StoredDecks;
 use squad_ports::RunStateStore;
 

@@ -10,7 +10,7 @@ use squad_ports::{ApprovalChannel, ExposeSecret, Identity, IdentityProvider, Ten
 use squad_protocol::Server;
 use uuid::Uuid;
 
-use super::{Part, Wiring};
+use super::{Purpose, Wiring};
 
 /// The whole HTTP service, not yet listening.
 pub struct Service {
@@ -26,7 +26,8 @@ pub struct TrialTokens {
 
 impl Wiring {
     pub fn service(&self) -> Result<Service> {
-        let (http, squad) = (&self.settings.http, self.squad(Part::Server)?);
+        let http = &self.settings.http;
+        let squad = self.squad(Purpose::Serve)?;
         let options = squad_protocol::Options {
             pipeline: http.pipeline(),
             business_tools: self.settings.business_tools,
@@ -61,6 +62,7 @@ impl Wiring {
             sign_in,
             service_tokens: self.service_tokens(),
             metrics: self.metrics.clone(),
+            max_connections: super::open_files::max_inbound_connections(),
             public_url: http.public_url.clone(),
             allowed_origins: http.allowed_origins.clone(),
             pipeline: http.pipeline(),

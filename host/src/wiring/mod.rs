@@ -11,6 +11,7 @@ mod model;
 #[cfg(any(feature = "azure", feature = "datasources", feature = "http", feature = "openai"))]
 mod network;
 mod observers;
+pub mod open_files;
 mod store;
 
 use std::{collections::BTreeMap, sync::Arc};
@@ -23,11 +24,8 @@ use squad_approval::StoredApprovals;
 use squad_cast::{Finding, LoadedCast};
 use squad_catalog::Catalog;
 use squad_config::Settings;
-use squad_core::{
-    Caller, Cast, Squad, Toolset,
-    service::{Policy, Ports},
-};
-use squad_memory::{MemoryStore, SystemClock};
+use squad_core::{Caller, Cast, Casts, Policy, Ports, Squad, Toolset, storage::Storage};
+use squad_memory::SystemClock;
 use squad_ports::{
     ApprovalChannel, Clock, Datasource, IdentityProvider, ModelBackend, Observer, RunStateStore, TenantId,
     TokenProvider,
@@ -51,8 +49,7 @@ pub struct Replacements {
 
 pub struct Wiring {
     pub settings: Settings,
-    pub cast: Arc<Cast>,
-    pub teams: BTreeMap<String, Arc<Cast>>,
+    pub casts: Casts,
     pub cast_findings: Vec<Finding>,
     pub replacements: Replacements,
     #[cfg(feature = "http")]
@@ -65,14 +62,12 @@ pub struct Wiring {
 
 /// What a process is there to do with runs.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum Part {
-    /// Only routes, and so needs no store.
-    Router,
+pub enum Purpose {
     /// Reads and decides, and never calls a model.
-    Clerk,
+    Administer,
     /// Answers callers, and drives their runs unless a worker does.
-    Server,
-    Driver,
+    Serve,
+    Drive,
 }
 
 /// The person at the keyboard, under their system user name.
@@ -85,7 +80,7 @@ impl Wiring {
         let LoadedCast { cast, findings, .. } = load_cast(settings.cast_dir.as_deref())?;
         let mut wiring = Self::with_cast(settings, cast)?;
         wiring.cast_findings = findings;
-        wiring.teams = casts::named_teams(&wiring.settings, &mut wiring.cast_findings)?;
+        wiring.casts.named = casts::load_named(&wiring.settings, &mut wiring.cast_findings)?;
         Ok(wiring)
     }
 
@@ -95,8 +90,7 @@ impl Wiring {
         }
         Ok(Self {
             settings,
-            cast: Arc::new(cast),
-            teams: BTreeMap::new(),
+            casts: Casts { default: Arc::new(cast), named: BTreeMap::new() },
             cast_findings: Vec::new(),
             replacements: Replacements::default(),
             #[cfg(feature = "http")]
@@ -114,33 +108,43 @@ impl Wiring {
 
     pub fn catalog_of(&self, sets: &[Toolset]) -> Result<Catalog> {
         let sources = Toolset::ALL.into_iter().filter(|set| sets.contains(set)).map(Catalog::source);
-        let mut profiles = self.cast.profile_names();
-        for name in self.teams.values().flat_map(|team| team.profile_names()) {
+        let mut profiles = Vec::new();
+        for name in self.casts.all().flat_map(Cast::profile_names) {
             profiles.extend((!profiles.contains(&name)).then_some(name));
         }
         Ok(Catalog::parse(sources, &profiles)?)
     }
 
-    pub fn squad(&self, part: Part) -> Result<Squad> {
-        let store = if part == Part::Router { Arc::new(MemoryStore::default()) } else { self.store()? };
-        let model = if matches!(part, Part::Router | Part::Clerk) { None } else { self.model()? };
+    pub fn squad(&self, purpose: Purpose) -> Result<Squad> {
+        let store = self.store()?;
+        let model = if purpose == Purpose::Administer { None } else { self.model()? };
+        let stored_approvals = Arc::new(StoredApprovals(store.clone()));
         let approvals = match &self.replacements.approvals {
             Some(approvals) => approvals.clone(),
-            None if model.is_some() => self.with_webhook(Arc::new(StoredApprovals(store.clone())))?,
-            None => Arc::new(StoredApprovals(store.clone())),
+            None if purpose == Purpose::Administer => stored_approvals,
+            None => self.with_webhook(stored_approvals)?,
         };
-        let decks =
-            (part == Part::Server && self.settings.render.enabled).then(|| self.decks(&store)).transpose()?;
+        let decks = (purpose == Purpose::Serve && self.settings.render.enabled)
+            .then(|| self.decks(&store))
+            .transpose()?;
         let (datasource, observers) =
             if model.is_some() { (self.datasource()?, self.observers()?) } else { Default::default() };
-        let adopts_runs = part == Part::Driver || !self.settings.worker.enabled;
-        let policy = Policy { adopts_runs, ..self.settings.policy.clone() };
-        Ok(Squad::new(
-            self.cast.clone(),
-            self.teams.clone(),
-            Ports { store, approvals, clock: self.clock(), model, decks, datasource, observers },
-            policy,
-        ))
+        let policy = Policy {
+            adopts_runs: purpose == Purpose::Drive || !self.settings.worker.enabled,
+            cores: std::thread::available_parallelism().map_or(1, usize::from),
+            ..self.settings.policy.clone()
+        };
+        let ports = Ports { store, approvals, clock: self.clock(), model, decks, datasource, observers };
+        Ok(Squad::new(self.casts.clone(), ports, policy))
+    }
+
+    pub fn storage(&self) -> Result<Storage> {
+        Ok(Storage::new(self.store()?, self.clock()))
+    }
+
+    /// Its values may be sealed.
+    pub fn raw_storage(&self) -> Result<Storage> {
+        Ok(Storage::new(self.raw_store()?, self.clock()))
     }
 
     /// The server for an editor: delegated, whatever model is set.
@@ -157,7 +161,9 @@ impl Wiring {
             traceparent: None,
             span: tracing::Span::none(),
         };
-        Ok(Server::new(self.squad(Part::Clerk)?, self.catalog()?, options, move |_| Some(visitor.clone())))
+        Ok(Server::new(self.squad(Purpose::Administer)?, self.catalog()?, options, move |_| {
+            Some(visitor.clone())
+        }))
     }
 
     fn clock(&self) -> Arc<dyn Clock> {

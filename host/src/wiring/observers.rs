@@ -34,7 +34,7 @@ impl Wiring {
 
     /// `None` if no persona has a datasource.
     pub(super) fn datasource(&self) -> Result<Option<Arc<dyn Datasource>>> {
-        let mut personas = self.teams.values().chain([&self.cast]).flat_map(|cast| cast.personas.values());
+        let mut personas = self.casts.all().flat_map(|cast| cast.personas.values());
         match &self.replacements.datasource {
             Some(datasource) => Ok(Some(datasource.clone())),
             None => personas

@@ -1,5 +1,5 @@
 use serde_json::json;
-use squad_core::service::PublishedDeck;
+use squad_core::decks::PublishedDeck;
 use squad_ports::{ExposeSecret, PPTX_CONTENT_TYPE};
 
 use super::Reply;
@@ -7,10 +7,8 @@ use super::Reply;
 /// `base_url` is where the caller reaches this service, for a link that the service serves itself.
 pub fn deck(deck: &PublishedDeck, base_url: &str) -> Reply {
     let link = deck.link.expose_secret();
-    let (link, expires) = (
-        format!("{}{link}", if link.starts_with('/') { base_url } else { "" }),
-        format!("{:.3}", deck.expires_at),
-    );
+    let link = format!("{}{link}", if link.starts_with('/') { base_url } else { "" });
+    let expires = format!("{:.3}", deck.expires_at);
     let mut structured = json!({ "downloadUrl": link, "expiresAt": expires, "contentType": PPTX_CONTENT_TYPE, "slideCount": deck.slides });
     let template =
         if deck.branded { "the operator's brand template" } else { "plain; no brand template is set" };

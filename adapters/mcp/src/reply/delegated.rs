@@ -2,8 +2,8 @@ use serde_json::{Value, json};
 use squad_catalog::Tool;
 use squad_core::{
     Cast, Error, Job, Order,
-    charter::{Charter, HostOptions, persona_uri},
-    routing::route,
+    run::Plan,
+    views::charter::{Charter, CharterOptions, persona_uri},
 };
 
 use super::{Reply, list_or_none, machine_readable};
@@ -13,12 +13,17 @@ const WARNING: &str =
 const NEXT_ACTION: &str = "Do not answer the request yourself. Adopt the system prompt, then hand each step of the route to a \
     subagent (`runSubagent` or `task`) with its persona and the framed request.";
 
-/// Routes `order`, and tells the host how to carry it out.
-pub fn charter(tool: &Tool, order: &Order, host: &HostOptions, cast: &Cast) -> Result<Reply, Error> {
+/// Tells the client how to carry out the `plan` of `order`.
+pub fn charter(
+    tool: &Tool,
+    order: &Order,
+    plan: &Plan,
+    options: &CharterOptions,
+    cast: &Cast,
+) -> Result<Reply, Error> {
     let routing =
         tool.routing.as_ref().ok_or_else(|| Error::Invalid(format!("{} starts no work", tool.id)))?;
-    let plan = route(&order.job, order.brief.request(), &order.options, cast)?;
-    let Charter { system_prompt, framed_request, state_context } = Charter::new(order, &plan, host, cast);
+    let Charter { system_prompt, framed_request, state_context } = Charter::new(order, plan, options, cast);
     let role =
         if order.job == Job::Pipeline { routing.agent(cast) } else { plan.steps[0].casting.agent.clone() };
     let seated: Vec<String> = plan.council().iter().map(|seat| seat.agent.clone()).collect();
@@ -60,10 +65,9 @@ pub fn charter(tool: &Tool, order: &Order, host: &HostOptions, cast: &Cast) -> R
     ]
     .join("\n\n");
 
-    let steps = plan.steps.iter().filter(|step| step.round == 0).map(|step| {
-        let (role, agent, persona) =
-            (&step.casting.role, &step.casting.agent, persona_uri(&step.casting, cast));
-        json!({ "role": role, "agent": agent, "duty": step.duty, "persona": persona })
+    let steps = plan.certain_steps().map(|step| {
+        let casting = &step.casting;
+        json!({ "role": casting.role, "agent": casting.agent, "duty": step.duty, "persona": persona_uri(casting, cast) })
     });
     structured["systemPrompt"] = system_prompt.into();
     structured["route"] = steps.collect::<Value>();

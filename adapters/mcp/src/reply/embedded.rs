@@ -4,28 +4,28 @@ use serde_json::{Value, json};
 use squad_catalog::Tool;
 use squad_core::{
     Cast, Error,
-    report::{RunSummary, StepStatus},
-    run::{Duty, Ending, Next, Outcome, Performer, RunFile, State},
+    run::{Ending, HOLD_DAYS, Next, Outcome, Performer, Run, State, When},
     text::{comma_list, first_chars},
+    views::report::{self, RunSummary, StepStatus},
 };
 
 use super::{
-    Cursor, DECLINED, INTERNAL_ERROR, Paging, Reply, hosted, list_or_none, machine_readable, paging,
+    Cursor, DECLINED, INTERNAL_ERROR, Paging, Reply, enforced, list_or_none, machine_readable, paging,
 };
 
 const COMMENT: &str = "<!-- hve-squad MCP (squad-guided / embedded)";
-const HOST_NOTE: &str =
+const ENFORCED_NOTE: &str =
     "The outputs come from the host's own model; this server keeps the order and counts the votes.";
 /// Stands in for a cursor while the room for a page is measured.
 const LONGEST_CURSOR: &str = "p000-000000000";
 
-pub fn run(file: &RunFile, tool: Option<&Tool>, cast: &Cast, paging: Paging) -> Result<Reply, Error> {
+pub fn run(run: &Run, tool: Option<&Tool>, cast: &Cast, paging: Paging) -> Result<Reply, Error> {
     let is_first_page = !matches!(paging, Paging::Paged(Some(_)));
-    let result = RunResult { file, routing: routing_bullets(file, tool, cast), is_first_page };
-    // While a host is at work, what it needs is its next steps; the artifact so far is in their input.
-    let (steps_text, due) = hosted::due_steps(file, cast)?;
+    let result = RunResult { run, routing: routing_bullets(run, tool, cast), is_first_page };
+    // While a client is at work, what it needs is its next steps; the artifact so far is in their input.
+    let (steps_text, due) = enforced::due_steps(run, cast)?;
     let (artifact, next) = if due.is_empty() {
-        paging::page(file, paging, &result.text("", Some(LONGEST_CURSOR)))?
+        paging::page(run, paging, &result.text("", Some(LONGEST_CURSOR)))?
     } else {
         (steps_text, None)
     };
@@ -33,53 +33,50 @@ pub fn run(file: &RunFile, tool: Option<&Tool>, cast: &Cast, paging: Paging) -> 
 
     let mut structured = result.block(next.as_deref());
     structured["message"] =
-        [headline(file)].into_iter().chain(next.as_deref().map(more)).collect::<Vec<_>>().join(" ").into();
+        [headline(run)].into_iter().chain(next.as_deref().map(more)).collect::<Vec<_>>().join(" ").into();
     if !due.is_empty() {
         structured["dueSteps"] = due.into();
     } else if !artifact.is_empty() {
         structured["artifact"] = artifact.as_str().into();
     }
-    if let Some(backlog) = file.progress().backlog().filter(|_| next.is_none()) {
+    if let Some(backlog) = run.progress().backlog().filter(|_| next.is_none()) {
         match (backlog.to_json(), structured.as_object_mut()) {
             // A tool whose whole result is a backlog gives its keys at the top.
-            (Value::Object(keys), Some(top)) if file.run.plan.steps.len() == 1 => top.extend(keys),
+            (Value::Object(keys), Some(top)) if run.header.plan.steps.len() == 1 => top.extend(keys),
             (backlog, _) => structured["backlog"] = backlog,
         }
     }
     Ok(Reply {
         text: result.text(&artifact, next.as_deref()),
         structured,
-        is_error: file.run.outcome() == Outcome::Failed,
+        is_error: run.header.outcome() == Outcome::Failed,
     })
 }
 
 /// Where the run stands and what to do next, in a sentence or two.
-pub fn headline(file: &RunFile) -> String {
-    let (run, steps) = (&file.run, file.steps());
-    let done = steps.iter().filter(|step| step.status == StepStatus::Completed).count();
-    let done = format!(
-        "{done} of {} steps",
-        steps.iter().filter(|step| step.round == 0 || step.started_at.is_some()).count()
-    );
-    let standing = match &run.state {
+pub fn headline(run: &Run) -> String {
+    let header = &run.header;
+    let (done, expected) = report::steps_done(run);
+    let done = format!("{done} of {expected} steps");
+    let standing = match &header.state {
         State::Held(hold) => format!(
             "is held, at a worst-case cost of {}. {}. An operator must approve it, outside this conversation, before it goes on; \
              nothing that you send can. Then call squad_status with its runId.",
-            run.gate.as_ref().map(|gate| gate.quote.worst_case).unwrap_or_default(),
+            header.gate.as_ref().map(|gate| gate.quote.worst_case).unwrap_or_default(),
             hold.reason,
         ),
         State::Running(_) => {
             format!("is running, with {done} done. Call squad_status with its runId for the rest.")
         }
-        State::Paused if run.performer == Performer::Host => format!(
+        State::Paused if header.performer == Performer::Client => format!(
             "waits for you, with {done} done. Have a subagent do each due step ({}) from its persona and input, and hand in each answer \
              unchanged with squad_continue, as `step` and `output`.",
-            comma_list(file.due_steps().into_iter().map(|step| file.step_name(step)))
+            comma_list(run.due_steps().into_iter().map(|step| run.step_name(step)))
         ),
         State::Paused => {
             format!("is paused after {done}. Call squad_continue, with any feedback, or squad_cancel.")
         }
-        State::Completed => match file.progress().next() {
+        State::Completed => match run.progress().next() {
             Next::End(Ending::Stopped) => "ended when the council said Stop.".into(),
             Next::End(Ending::NotReady) => {
                 "ended at intake: the request is Not-Ready, and no council sat.".into()
@@ -87,10 +84,7 @@ pub fn headline(file: &RunFile) -> String {
             _ => "is complete.".into(),
         },
         State::Failed(_) => {
-            let seats = steps
-                .iter()
-                .filter(|step| step.duty == Duty::Ballot && step.started_at.is_none() && step.round == 0);
-            let missing = comma_list(seats.map(|seat| &seat.role));
+            let missing = comma_list(run.progress().missing_seats());
             let no_verdict = if missing.is_empty() {
                 missing
             } else {
@@ -98,25 +92,27 @@ pub fn headline(file: &RunFile) -> String {
             };
             format!(
                 "failed: {}.{no_verdict} It keeps {done}, and an operator can retry it from there.",
-                file.failure_message().unwrap_or_default()
+                report::failure_message(run).unwrap_or_default()
             )
         }
         State::Rejected => {
-            let comment = run.gate.as_ref().and_then(|gate| gate.decision.as_ref()?.comment.as_ref());
+            let comment = header.gate.as_ref().and_then(|gate| gate.decision.as_ref()?.comment.as_ref());
             format!(
                 "was rejected by an operator{}",
                 comment.map_or(".".into(), |comment| format!(", who said: {comment:?}"))
             )
         }
-        State::Cancelled { expired: true } => "expired: nobody decided on it within 7 days.".into(),
+        State::Cancelled { expired: true } => {
+            format!("expired: nobody decided on it within {HOLD_DAYS} days.")
+        }
         State::Cancelled { expired: false } => format!("was cancelled after {done}."),
     };
-    let verdict = run.verdict.map(|verdict| format!("Verdict: {verdict}."));
+    let verdict = header.verdict.map(|verdict| format!("Verdict: {verdict}."));
     verdict
         .into_iter()
-        .chain([format!("Run {} {standing}", run.id)])
-        .chain((run.performer == Performer::Host).then(|| HOST_NOTE.into()))
-        .chain(run.plan.notes.clone())
+        .chain([format!("Run {} {standing}", header.id)])
+        .chain((header.performer == Performer::Client).then(|| ENFORCED_NOTE.into()))
+        .chain(header.plan.notes.clone())
         .collect::<Vec<_>>()
         .join(" ")
 }
@@ -126,20 +122,19 @@ fn more(cursor: &str) -> String {
 }
 
 struct RunResult<'a> {
-    file: &'a RunFile,
+    run: &'a Run,
     routing: String,
     is_first_page: bool,
 }
 
 impl RunResult<'_> {
     fn text(&self, artifact: &str, next: Option<&str>) -> String {
-        let (is_hosted, enforced) = (self.file.run.performer == Performer::Host, || {
-            "<!-- squad-mcp enforced run: the host wrote the outputs. -->".into()
-        });
-        let (opening, heading) = match &self.file.run.state {
-            State::Completed if is_hosted => (enforced(), "Result (enforced, written by the host)"),
-            State::Paused if is_hosted => (enforced(), "Steps due"),
-            State::Cancelled { .. } if is_hosted => (enforced(), "Run cancelled"),
+        let is_enforced = self.run.header.performer == Performer::Client;
+        let enforced = || "<!-- squad-mcp enforced run: the host wrote the outputs. -->".into();
+        let (opening, heading) = match &self.run.header.state {
+            State::Completed if is_enforced => (enforced(), "Result (enforced, written by the host)"),
+            State::Paused if is_enforced => (enforced(), "Steps due"),
+            State::Cancelled { .. } if is_enforced => (enforced(), "Run cancelled"),
             State::Completed => (
                 format!("{COMMENT}. Advisory: nothing was run or deployed. -->"),
                 "Result (squad-guided / embedded)",
@@ -151,7 +146,7 @@ impl RunResult<'_> {
             State::Paused => (format!("{COMMENT}: not finished. -->"), "Run paused"),
             State::Rejected => (format!("{COMMENT}: ended early. -->"), "Run rejected"),
             State::Cancelled { .. } => (format!("{COMMENT}: ended early. -->"), "Run cancelled"),
-            State::Failed(failure) if failure.code.ends_with("cost_ceiling") => {
+            State::Failed(failure) if failure.code.is_ceiling() => {
                 (format!("{DECLINED} ({}).", failure.code), "Run failed")
             }
             State::Failed(failure) => (format!("{INTERNAL_ERROR} ({}).", failure.code), "Run failed"),
@@ -159,7 +154,7 @@ impl RunResult<'_> {
         let blocks = [
             opening,
             format!("## {heading}"),
-            headline(self.file),
+            headline(self.run),
             artifact.trim_end().into(),
             next.map(more).unwrap_or_default(),
             format!("## matchedRouting\n\n{}", self.routing),
@@ -170,30 +165,34 @@ impl RunResult<'_> {
 
     /// What is not known is left out, never null.
     fn block(&self, next: Option<&str>) -> Value {
-        let (file, run) = (self.file, &self.file.run);
-        let summary = RunSummary::from(run);
-        let queued = run.activity().filter(|activity| activity.lease.is_none()).map(|_| "queued".to_owned());
-        let conditions = file.progress().conditions();
-        let steps =
-            file.steps().into_iter().filter(|step| step.round == 0 || step.status != StepStatus::Skipped);
+        let run = self.run;
+        let header = &run.header;
+        let progress = run.progress();
+        let summary = RunSummary::from(header);
+        let queued =
+            header.activity().filter(|activity| activity.lease.is_none()).map(|_| "queued".to_owned());
+        let conditions = progress.conditions();
+        let steps = report::steps(run)
+            .into_iter()
+            .filter(|step| step.when == When::Always || step.status != StepStatus::Skipped);
         let steps = steps.map(|step| json!({ "role": step.role, "duty": step.duty, "status": step.status }));
-        let gaps: Vec<&String> = (0..run.plan.steps.len())
-            .filter_map(|step| file.journal.final_answer(step))
+        let gaps: Vec<&String> = (0..header.plan.steps.len())
+            .filter_map(|step| progress.final_answer(step))
             .flat_map(|answer| &answer.gaps)
             .collect();
         let entries = [
-            ("mode", json!(if run.performer == Performer::Host { "delegated" } else { "embedded" })),
-            ("performer", json!((run.performer == Performer::Host).then_some(run.performer))),
+            ("mode", json!(if header.performer == Performer::Client { "delegated" } else { "embedded" })),
+            ("performer", json!((header.performer == Performer::Client).then_some(header.performer))),
             ("outcome", json!(summary.outcome)),
             ("reason", json!(summary.reason.or(queued))),
-            ("backendId", json!(run.backend_id)),
-            ("runId", json!(run.id)),
-            ("usage", json!(run.backend_id.as_ref().map(|_| summary.usage))),
-            ("worstCaseUsd", json!(run.held_until().and(summary.worst_case_usd))),
-            ("verdict", json!(run.verdict)),
+            ("backendId", json!(header.backend_id)),
+            ("runId", json!(header.id)),
+            ("usage", json!(header.backend_id.as_ref().map(|_| summary.usage))),
+            ("worstCaseUsd", json!(header.held_until().and(summary.worst_case_usd))),
+            ("verdict", json!(header.verdict)),
             (
                 "conditions",
-                json!(run.verdict.map(|_| {
+                json!(header.verdict.map(|_| {
                     conditions.iter().map(|c| first_chars(&c.to_string(), 500)).collect::<Vec<_>>()
                 })),
             ),
@@ -205,12 +204,13 @@ impl RunResult<'_> {
     }
 }
 
-fn routing_bullets(file: &RunFile, tool: Option<&Tool>, cast: &Cast) -> String {
-    let (plan, routing) = (&file.run.plan, tool.and_then(|tool| tool.routing.as_ref()));
+fn routing_bullets(run: &Run, tool: Option<&Tool>, cast: &Cast) -> String {
+    let plan = &run.header.plan;
+    let routing = tool.and_then(|tool| tool.routing.as_ref());
     let (intent, role) = match routing {
         Some(routing) if routing.catch_all => ("full classify-and-dispatch pipeline", routing.agent(cast)),
         _ => (
-            routing.map_or(&*file.run.tool, |routing| &routing.routing_intent),
+            routing.map_or(&*run.header.tool, |routing| &routing.routing_intent),
             plan.steps[0].casting.agent.clone(),
         ),
     };

@@ -3,7 +3,7 @@
 mod deck;
 mod delegated;
 mod embedded;
-mod hosted;
+mod enforced;
 mod paging;
 
 pub use deck::deck;

@@ -4,7 +4,8 @@ use std::{fmt, str::FromStr};
 
 use squad_core::{
     Error,
-    run::{Progress, RunFile, Section},
+    run::{Progress, Run},
+    views::artifact::{Section, artifact, sections},
 };
 
 /// The tightest client known cuts the middle out of a result beyond these.
@@ -54,15 +55,14 @@ fn bad_cursor() -> Error {
 }
 
 /// The part of the artifact that fits beside `frame`, the rest of the result, and where the next part begins.
-pub fn page(file: &RunFile, paging: Paging, frame: &str) -> Result<(String, Option<Cursor>), Error> {
-    let Paging::Paged(cursor) = paging else { return Ok((file.progress().artifact(), None)) };
+pub fn page(run: &Run, paging: Paging, frame: &str) -> Result<(String, Option<Cursor>), Error> {
+    let Paging::Paged(cursor) = paging else { return Ok((artifact(run), None)) };
     let Cursor { journal_len, offset } =
-        cursor.unwrap_or(Cursor { journal_len: file.run.journal_len, offset: 0 });
+        cursor.unwrap_or(Cursor { journal_len: run.header.journal_len, offset: 0 });
     let most_bytes = RESULT_BYTES.saturating_sub(frame.len()).max(LEAST_BYTES);
     let most_lines = RESULT_LINES.saturating_sub(frame.lines().count()).max(LEAST_LINES);
 
-    let mut sections =
-        Progress { plan: &file.run.plan, journal: &file.journal.first(journal_len) }.sections();
+    let mut sections = sections(&Progress::of(&run.header.plan, &run.journal.first(journal_len)));
     let in_order = Section::join(&sections);
     if cursor.is_none() && end_of_page(&in_order, most_bytes, most_lines) == in_order.len() {
         return Ok((in_order, None));
@@ -71,7 +71,7 @@ pub fn page(file: &RunFile, paging: Paging, frame: &str) -> Result<(String, Opti
     let verdict_first = Section::join(&sections);
     let rest = verdict_first
         .get(offset..)
-        .filter(|rest| !rest.is_empty() && journal_len <= file.run.journal_len)
+        .filter(|rest| !rest.is_empty() && journal_len <= run.header.journal_len)
         .ok_or_else(bad_cursor)?;
     let end = end_of_page(rest, most_bytes, most_lines);
     Ok((rest[..end].into(), (end < rest.len()).then_some(Cursor { journal_len, offset: offset + end })))

@@ -1,0 +1,45 @@
+//! What the client must do next in an enforced run.
+
+use serde_json::{Value, json};
+use squad_core::{
+    Cast, Error,
+    prompt::{answer_format, call_for},
+    run::Run,
+    views::charter::persona_uri,
+};
+
+/// Past these sizes a text is pointed to, not repeated, so that a wave stays within clients' limits.
+const INLINE_PERSONA_BYTES: usize = 8_000;
+const REPEATED_INPUT_BYTES: usize = 2_000;
+
+/// The due steps as Markdown, and as data.
+pub fn due_steps(run: &Run, cast: &Cast) -> Result<(String, Vec<Value>), Error> {
+    let mut sections = Vec::new();
+    let mut steps = Vec::new();
+    let due = run.due_steps();
+    for &id in &due {
+        let name = run.step_name(id);
+        let step = run.step(id);
+        let uri = persona_uri(&step.casting, cast);
+        let prompt = &cast.persona(&step.casting)?.prompt;
+        let persona = if prompt.len() <= INLINE_PERSONA_BYTES {
+            prompt.clone()
+        } else {
+            format!("Read it from this server's resource {uri}")
+        };
+        let input = call_for(run, id, cast, 0, Some(&[]))?.user;
+        let input = if id == due[0] || input.len() <= REPEATED_INPUT_BYTES {
+            input
+        } else {
+            format!("The same as the input of step {}.", run.step_name(due[0]))
+        };
+        let format = answer_format(run, id);
+        let agent = &step.casting.agent;
+        sections.push(format!("## Step {name}: {agent}\n\n### Persona\n\n{persona}\n\n### Input\n\n{input}\n\n### Answer format\n\n{format}"));
+        steps.push(json!({
+            "step": name, "role": step.casting.role, "agent": agent, "duty": step.duty,
+            "persona": persona, "personaUri": uri, "input": input, "answerFormat": format,
+        }));
+    }
+    Ok((sections.join("\n\n"), steps))
+}

@@ -1,0 +1,63 @@
+//! A call of a tool, with its arguments as types. A server matches on these, so it can leave no tool unhandled.
+
+mod run;
+mod team;
+mod workflow;
+
+pub use run::{Cancel, Continue, RunRequest, Status};
+use serde::{Deserialize, de::DeserializeOwned};
+use serde_json::{Map, Value};
+use squad_core::{Error, conversation::Query};
+pub use team::{InboxFilter, MemberRef, MessageMarks, RoomQuery, TeamCall, TeamRef};
+pub use workflow::{WorkflowCall, WorkflowRef};
+
+use crate::{Handler, Tool};
+
+#[derive(Debug)]
+pub enum Call {
+    Start(RunRequest),
+    Status(Status),
+    Continue(Continue),
+    Cancel(Cancel),
+    Render(Render),
+    Query(Query),
+    Workflow(WorkflowCall),
+    Team(TeamCall),
+}
+
+#[derive(Debug, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Render {
+    pub content_yaml: String,
+    pub style_yaml: Option<String>,
+}
+
+impl Tool {
+    /// Checks `given` against the tool's inputs, and reads it as a call.
+    pub fn call(&self, given: Map<String, Value>) -> Result<Call, Error> {
+        self.read(self.check(given)?).map_err(|why| Error::Invalid(format!("Invalid arguments: {why}")))
+    }
+
+    pub(crate) fn read(&self, arguments: Map<String, Value>) -> Result<Call, serde_json::Error> {
+        let arguments = Value::Object(arguments);
+        match self.handler {
+            Handler::Answer
+            | Handler::Review
+            | Handler::Pipeline
+            | Handler::Backlog
+            | Handler::BusinessPlan => serde_json::from_value(arguments).map(Call::Start),
+            Handler::Status => serde_json::from_value(arguments).map(Call::Status),
+            Handler::Continue => serde_json::from_value(arguments).map(Call::Continue),
+            Handler::Cancel => serde_json::from_value(arguments).map(Call::Cancel),
+            Handler::Render => serde_json::from_value(arguments).map(Call::Render),
+            Handler::Query => serde_json::from_value(arguments).map(Call::Query),
+            Handler::Workflow => self.variant(arguments).map(Call::Workflow),
+            Handler::Team => self.variant(arguments).map(Call::Team),
+        }
+    }
+
+    /// The variant of `T` that has this tool's id for its name.
+    fn variant<T: DeserializeOwned>(&self, arguments: Value) -> Result<T, serde_json::Error> {
+        serde_json::from_value(Map::from_iter([(self.id.clone(), arguments)]).into())
+    }
+}

@@ -1,0 +1,142 @@
+//! Sessions in the store. A session answers one question at a time, on any replica.
+
+use std::{sync::Arc, time::Duration};
+
+use squad_ports::{Clock, Key, RunId, TenantId, Timestamp};
+
+use super::History;
+use crate::{
+    Error, retry,
+    storage::{RecordKey, Storage, keys},
+    sync::Locks,
+};
+
+#[derive(Debug, Clone, Default, PartialEq)]
+pub(crate) struct Session {
+    pub history: History,
+    /// The run that is answering a question, and until when its process has the session.
+    pub pending: Option<(RunId, Timestamp)>,
+    /// That question's digest, by which a repeat of it is known.
+    pub pending_question: Option<String>,
+}
+
+impl Session {
+    /// The run that has the session at `now`.
+    pub(super) fn busy_with(&self, now: Timestamp) -> Option<RunId> {
+        self.pending.filter(|(_, until)| *until > now).map(|(run, _)| run)
+    }
+
+    /// The run that was started for this same question, whether or not its process still has the session.
+    pub(super) fn run_for(&self, question: &str) -> Option<RunId> {
+        self.pending.filter(|_| self.pending_question.as_deref() == Some(question)).map(|(run, _)| run)
+    }
+}
+
+pub(super) struct SessionId {
+    pub tenant: TenantId,
+    pub key: RecordKey<Session>,
+}
+
+/// A session, taken for one question.
+pub(super) struct Taken {
+    pub history: History,
+    pub run: RunId,
+    /// An earlier process took it for the same question, so the run may be there already.
+    pub is_resumed: bool,
+}
+
+pub(crate) struct Sessions {
+    storage: Arc<Storage>,
+    locks: Locks<(TenantId, Key)>,
+    clock: Arc<dyn Clock>,
+    pub(super) lease: Duration,
+}
+
+impl Sessions {
+    pub(crate) fn new(storage: Arc<Storage>, clock: Arc<dyn Clock>, lease: Duration) -> Self {
+        Self { storage, locks: Locks::new(clock.clone()), clock, lease }
+    }
+
+    pub(super) async fn read(&self, id: &SessionId) -> Result<Session, Error> {
+        let (mut session, _) = self.storage.of(&id.tenant).get_or_default(&id.key).await?;
+        session.history.forget_old(self.clock.now());
+        Ok(session)
+    }
+
+    /// `None` while another question has it. `question` is a digest.
+    pub(super) async fn take(&self, id: &SessionId, question: &str) -> Result<Option<Taken>, Error> {
+        self.storage.register(&id.tenant).await?;
+        let fresh = RunId::random();
+        self.update(id, |session, now| {
+            if session.busy_with(now).is_some_and(|run| run != fresh) {
+                return None;
+            }
+            let run = session.run_for(question).unwrap_or(fresh);
+            session.pending = Some((run, now + self.lease));
+            session.pending_question = Some(question.into());
+            Some(Taken { history: session.history.clone(), run, is_resumed: run != fresh })
+        })
+        .await
+    }
+
+    pub(super) async fn renew(&self, id: &SessionId, run: RunId) -> Result<(), Error> {
+        self.update(id, |session, now| {
+            if let Some((_, until)) = session.pending.as_mut().filter(|(pending, _)| *pending == run) {
+                *until = now + self.lease;
+            }
+        })
+        .await
+    }
+
+    /// Gives the session back. `remember` is applied once, and not at all if the session has gone to another.
+    pub(super) async fn release(
+        &self,
+        id: &SessionId,
+        run: RunId,
+        remember: impl Fn(&mut History, Timestamp) + Send + Sync,
+    ) -> Result<(), Error> {
+        self.update(id, |session, now| {
+            if session.pending.take_if(|(pending, _)| *pending == run).is_some() {
+                session.pending_question = None;
+                remember(&mut session.history, now);
+            }
+        })
+        .await
+    }
+
+    /// A session whose exchanges have all lapsed would otherwise keep their text until its next question.
+    pub(super) async fn remove_idle(&self, tenant: &TenantId) -> Result<(), Error> {
+        let records = self.storage.of(tenant);
+        let mut walk = records.walk(&keys::sessions());
+        while let Some(mut found) = walk.next_readable().await? {
+            let now = self.clock.now();
+            found.value.history.forget_old(now);
+            if found.value.history == History::default() && found.value.busy_with(now).is_none() {
+                records.try_write(found.delete()).await?;
+            }
+        }
+        Ok(())
+    }
+
+    /// `change` must be safe to repeat.
+    async fn update<T>(
+        &self,
+        id: &SessionId,
+        change: impl Fn(&mut Session, Timestamp) -> T + Send + Sync,
+    ) -> Result<T, Error> {
+        let update = || async {
+            let records = self.storage.of(&id.tenant);
+            let (before, version) = records.get_or_default(&id.key).await?;
+            let now = self.clock.now();
+            let mut session = before.clone();
+            session.history.forget_old(now);
+            let changed = change(&mut session, now);
+            if session != before {
+                records.commit(vec![id.key.put(version, &session)]).await?;
+            }
+            Ok(changed)
+        };
+        let lock = (id.tenant.clone(), id.key.raw.clone());
+        retry::through_outage(&*self.clock, retry::STORE_HICCUP, || self.locks.serialize(&lock, update)).await
+    }
+}

@@ -1,0 +1,133 @@
+//! Carries out the commands of [`crate::run`] against the store, the model and the approvers.
+//!
+//! Its rule: reserve in one fenced commit, then call.
+
+mod call;
+mod cleaner;
+mod driver;
+mod drivers;
+mod following;
+mod hints;
+mod holds;
+mod models;
+mod observers;
+mod outbox;
+mod oversight;
+mod retention;
+mod runs;
+mod transaction;
+mod watch;
+mod worker;
+
+use std::sync::Arc;
+
+pub(crate) use driver::GRACE;
+pub use oversight::{Oversight, RunFilter};
+pub(crate) use retention::Retention;
+pub use runs::Runs;
+pub use worker::Worker;
+
+use self::{
+    call::Calls, cleaner::Cleaner, drivers::Drivers, following::Following, hints::Hints, holds::Holds,
+    models::Models, observers::Observers, outbox::Outbox, transaction::Transactions, watch::Watches,
+};
+use crate::{Casts, Policy, Ports, routing::Planner, storage::Storage, sync::Shutdown};
+
+/// The engine's services, which share its parts.
+pub(crate) struct Engine {
+    pub runs: Arc<Runs>,
+    pub oversight: Oversight,
+    pub worker: Worker,
+    pub retention: Retention,
+}
+
+impl Engine {
+    pub(crate) fn new(
+        ports: &Ports,
+        storage: &Arc<Storage>,
+        casts: &Arc<Casts>,
+        policy: &Arc<Policy>,
+        planner: &Arc<Planner>,
+        shutdown: &Shutdown,
+    ) -> Self {
+        let clock = &ports.clock;
+        let observers = Observers::new(&ports.observers);
+        let models = Arc::new(Models::new(ports.model.clone(), casts.clone(), policy.clone()));
+        let watches = Arc::new(Watches::new(storage.clone()));
+        let cleaner = Arc::new(Cleaner::new(storage.clone(), clock.clone(), shutdown.clone()));
+        let hints =
+            Arc::new(Hints { storage: storage.clone(), cleaner: cleaner.clone(), clock: clock.clone() });
+        let outbox = Arc::new(Outbox {
+            storage: storage.clone(),
+            approvals: ports.approvals.clone(),
+            observers: observers.clone(),
+            cleaner: cleaner.clone(),
+            clock: clock.clone(),
+            shutdown: shutdown.clone(),
+        });
+        let transactions =
+            Arc::new(Transactions::new(storage.clone(), outbox.clone(), watches.clone(), clock.clone()));
+        let holds = Arc::new(Holds {
+            approvals: ports.approvals.clone(),
+            transactions: transactions.clone(),
+            watches: watches.clone(),
+            hints: hints.clone(),
+            clock: clock.clone(),
+        });
+        let drivers = Arc::new(Drivers {
+            calls: Calls { models: models.clone(), datasource: ports.datasource.clone(), observers },
+            transactions: transactions.clone(),
+            watches: watches.clone(),
+            policy: policy.clone(),
+            clock: clock.clone(),
+            shutdown: shutdown.clone(),
+            live: Default::default(),
+        });
+        let following = Following {
+            storage: storage.clone(),
+            watches: watches.clone(),
+            holds: holds.clone(),
+            drivers: drivers.clone(),
+            clock: clock.clone(),
+            shutdown: shutdown.clone(),
+        };
+        Self {
+            oversight: Oversight {
+                storage: storage.clone(),
+                watches: watches.clone(),
+                holds: holds.clone(),
+                policy: policy.clone(),
+                clock: clock.clone(),
+            },
+            retention: Retention {
+                storage: storage.clone(),
+                watches: watches.clone(),
+                transactions: transactions.clone(),
+                holds: holds.clone(),
+            },
+            worker: Worker {
+                storage: storage.clone(),
+                holds: holds.clone(),
+                drivers: drivers.clone(),
+                outbox,
+                cleaner,
+                clock: clock.clone(),
+                shutdown: shutdown.clone(),
+            },
+            runs: Arc::new(Runs {
+                storage: storage.clone(),
+                planner: planner.clone(),
+                models,
+                transactions,
+                watches,
+                hints,
+                holds,
+                drivers,
+                following,
+                policy: policy.clone(),
+                clock: clock.clone(),
+                shutdown: shutdown.clone(),
+            }),
+        }
+    }
+}

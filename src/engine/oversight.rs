@@ -1,0 +1,133 @@
+//! What an operator reads: runs, spend and the audit.
+
+use std::sync::Arc;
+
+use squad_ports::{BadRecord, Clock, Key, MAX_KEY_BYTES, RunId};
+
+use super::{holds::Holds, watch::Watches};
+use crate::{
+    Caller, Error, Policy,
+    budget::Month,
+    council::Verdict,
+    run::{Outcome, RunHeader},
+    storage::{Entry, RecordRange, Storage, Stored, keys},
+    views::report::{AuditReport, Page, RunDetail, RunSummary, SpendReport},
+};
+
+pub struct Oversight {
+    pub(super) storage: Arc<Storage>,
+    pub(super) watches: Arc<Watches>,
+    pub(super) holds: Arc<Holds>,
+    pub(super) policy: Arc<Policy>,
+    pub(super) clock: Arc<dyn Clock>,
+}
+
+/// Which runs to list.
+#[derive(Debug, Clone, Copy, Default)]
+pub struct RunFilter {
+    pub outcome: Option<Outcome>,
+    pub verdict: Option<Verdict>,
+}
+
+impl RunFilter {
+    fn admits(self, run: &RunHeader) -> bool {
+        self.outcome.is_none_or(|outcome| outcome == run.outcome())
+            && self.verdict.is_none_or(|verdict| Some(verdict) == run.verdict)
+    }
+}
+
+impl Oversight {
+    pub const DEFAULT_PAGE: usize = 50;
+    pub const LARGEST_PAGE: usize = 200;
+
+    /// Looks at `limit` runs, newest first. Under a filter by verdict, a page can be short and still not the last.
+    pub async fn list(
+        &self,
+        operator: &Caller,
+        filter: RunFilter,
+        cursor: Option<&str>,
+        limit: usize,
+    ) -> Result<Page<RunSummary>, Error> {
+        let tenant = operator.tenant();
+        let (listings, next_cursor) =
+            self.page(operator, &keys::index(filter.outcome), cursor, limit).await?;
+        let ids: Vec<RunId> =
+            listings.iter().filter_map(|listing| keys::indexed_run(key_of(listing))).collect();
+        let mut summaries: Vec<Result<RunSummary, BadRecord>> = Vec::new();
+        for header in self.storage.runs(tenant).headers(ids).await? {
+            let header = match header {
+                Ok(header) if header.hold_has_expired(self.clock.now()) => {
+                    match self.holds.resolve(tenant, header.clone()).await {
+                        Err(error) if error.is_outage() => return Err(error),
+                        resolved => Ok(resolved.unwrap_or(header)),
+                    }
+                }
+                header => header,
+            };
+            if header.as_ref().ok().is_none_or(|header| filter.admits(header)) {
+                summaries.push(header.map(|header| RunSummary::from(&header)));
+            }
+        }
+        Ok(Page { next_cursor, ..Page::of(summaries) })
+    }
+
+    pub async fn inspect(&self, operator: &Caller, id: RunId) -> Result<RunDetail, Error> {
+        operator.require_operator()?;
+        let tenant = operator.tenant();
+        let header = self.holds.resolve(tenant, self.storage.header_for(operator, id).await?).await?;
+        let run = self.watches.load(tenant, header).await?;
+        Ok(RunDetail::new(&run, Page::of(self.storage.runs(tenant).audit(id).await?)))
+    }
+
+    /// The tenant's spend in `month`, or in this one.
+    pub async fn spend(&self, operator: &Caller, month: Option<Month>) -> Result<SpendReport, Error> {
+        operator.require_operator()?;
+        let month = month.unwrap_or_else(|| Month::of(self.clock.now()));
+        let (ledger, _) = self.storage.of(operator.tenant()).get_or_default(&keys::ledger(&month)).await?;
+        Ok(SpendReport::new(month, ledger, self.policy.caps.month))
+    }
+
+    pub async fn audit(
+        &self,
+        operator: &Caller,
+        cursor: Option<&str>,
+        limit: usize,
+    ) -> Result<Page<AuditReport>, Error> {
+        let (events, next_cursor) = self.page(operator, &keys::audit(), cursor, limit).await?;
+        let reports = events.into_iter().map(|event| event.map(|found| AuditReport::from(found.value)));
+        Ok(Page { next_cursor, ..Page::of(reports) })
+    }
+
+    /// The records, and the cursor of the next page if there is one.
+    async fn page<T: Stored>(
+        &self,
+        operator: &Caller,
+        range: &RecordRange<T>,
+        cursor: Option<&str>,
+        limit: usize,
+    ) -> Result<(Vec<Entry<T>>, Option<String>), Error> {
+        operator.require_operator()?;
+        if !(1..=Self::LARGEST_PAGE).contains(&limit) {
+            return Err(Error::Invalid(format!("`limit` must be from 1 to {}", Self::LARGEST_PAGE)));
+        }
+        let is_ours = |cursor: &str| {
+            cursor.len() < MAX_KEY_BYTES / 2
+                && cursor.split('/').next().is_some_and(|time| time.parse::<u64>().is_ok())
+        };
+        if !cursor.is_none_or(is_ours) {
+            return Err(Error::Invalid("`cursor` must be the `nextCursor` of an earlier page".into()));
+        }
+        let walk =
+            self.storage.of(operator.tenant()).walk(range).after(cursor.map(|cursor| range.key(cursor)));
+        let mut entries = walk.at_most(limit + 1).entries().await?;
+        let has_more = entries.len() > limit;
+        entries.truncate(limit);
+        let next_cursor =
+            entries.last().filter(|_| has_more).map(|last| range.rest_of(key_of(last)).to_owned());
+        Ok((entries, next_cursor))
+    }
+}
+
+fn key_of<T>(entry: &Entry<T>) -> &Key {
+    entry.as_ref().map_or_else(|bad| &bad.key, |found| &found.key.raw)
+}

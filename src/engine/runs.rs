@@ -1,0 +1,255 @@
+//! What callers do with a run: start it, follow it and steer it.
+
+use std::{sync::Arc, time::Duration};
+
+use squad_ports::{Clock, Decision, HoldId, Ruling, RunId, TenantId};
+use uuid::Uuid;
+
+use super::{
+    driver::Driver,
+    drivers::Drivers,
+    following::Following,
+    hints::Hints,
+    holds::Holds,
+    models::Models,
+    transaction::{Command, Transactions},
+    watch::Watches,
+};
+use crate::{
+    Caller, Denial, Error, Order, Policy, Remark,
+    routing::Planner,
+    run::{
+        Draft, Effects, Performer, Run, RunHeader, Submission,
+        commands::{admit, cancel, decide, resume, retry, submit},
+    },
+    storage::Storage,
+    sync::Shutdown,
+};
+
+pub struct Runs {
+    pub(super) storage: Arc<Storage>,
+    pub(super) planner: Arc<Planner>,
+    pub(super) models: Arc<Models>,
+    pub(super) transactions: Arc<Transactions>,
+    pub(super) watches: Arc<Watches>,
+    pub(super) hints: Arc<Hints>,
+    pub(super) holds: Arc<Holds>,
+    pub(super) drivers: Arc<Drivers>,
+    pub(super) following: Following,
+    pub(super) policy: Arc<Policy>,
+    pub(super) clock: Arc<dyn Clock>,
+    pub(super) shutdown: Shutdown,
+}
+
+impl Runs {
+    /// Without one, this process can read and decide on runs but drives none.
+    pub fn has_model(&self) -> bool {
+        self.models.backend().is_ok()
+    }
+
+    pub fn require_model(&self) -> Result<(), Error> {
+        self.models.backend().map(drop)
+    }
+
+    /// Routes `order` and records its run, which is then held or running.
+    pub async fn start(self: &Arc<Self>, caller: &Caller, order: Order) -> Result<Run, Error> {
+        self.start_as(RunId::random(), caller, order).await
+    }
+
+    pub(crate) async fn start_as(
+        self: &Arc<Self>,
+        id: RunId,
+        caller: &Caller,
+        order: Order,
+    ) -> Result<Run, Error> {
+        self.require_model()?;
+        let tenant = caller.tenant().clone();
+        let plan = self.planner.plan(&tenant, &order).await?;
+        let needs_approval = admit::needs_approval(caller, &order.job, &plan);
+        let new = admit::new_run(id, order, plan, caller.person().clone(), self.clock.now());
+        let runs = self.clone();
+        // A caller who hangs up must not leave a reservation without its driver.
+        let admission = async move {
+            runs.storage.register(&tenant).await?;
+            if needs_approval {
+                runs.admit_held(&tenant, &new).await
+            } else {
+                runs.admit_running(&tenant, &new).await
+            }
+        };
+        self.shutdown.detached(admission).await
+    }
+
+    /// Records a run whose steps the caller's own model will write.
+    pub async fn start_enforced(&self, caller: &Caller, order: Order) -> Result<Run, Error> {
+        if self.has_model() {
+            let why = "`enforce` is for servers without a model; this one performs the steps itself, so leave it out";
+            return Err(Error::Invalid(why.into()));
+        }
+        let tenant = caller.tenant();
+        let plan = self.planner.plan(tenant, &order).await?;
+        let new = admit::new_run(RunId::random(), order, plan, caller.person().clone(), self.clock.now());
+        self.storage.register(tenant).await?;
+        self.transactions.apply_idempotent(tenant, &new, once(admit::enforced)).await
+    }
+
+    /// The run as it stands. If nobody drives it, this process may take it up.
+    pub async fn status(&self, caller: &Caller, id: RunId) -> Result<Run, Error> {
+        self.following.catch_up(caller.tenant(), self.storage.header_for(caller, id).await?).await
+    }
+
+    /// Waits while the run is running, for `patience` at most, and shows `on_change` the states that it passes.
+    pub async fn follow(
+        &self,
+        caller: &Caller,
+        run: Run,
+        patience: Option<Duration>,
+        on_change: impl FnMut(&Run) + Send,
+    ) -> Result<Run, Error> {
+        self.following.follow(caller.tenant(), run, patience, on_change).await
+    }
+
+    /// Decides on a held run, and returns the decision that stands. Saying the same again changes nothing.
+    ///
+    /// With `hold`, the decision counts only for the hold of that number, which the operator has read.
+    pub async fn decide(
+        &self,
+        operator: &Caller,
+        id: RunId,
+        ruling: Ruling,
+        comment: Remark,
+        hold: Option<u32>,
+    ) -> Result<(Run, Decision), Error> {
+        operator.require_operator()?;
+        let tenant = operator.tenant();
+        let _shared = self.watches.open(tenant, id);
+        let mut header = self.holds.resolve(tenant, self.storage.header_for(operator, id).await?).await?;
+        decide::require_may_rule(operator, ruling, &header, &self.policy)?;
+        if let Some(number) = header.open_hold() {
+            if hold.is_some_and(|read| read != number) {
+                return Err(Error::StaleHold);
+            }
+            let by = operator.person().clone();
+            let decision = Decision {
+                ruling,
+                by: by.subject,
+                by_name: by.name,
+                at: self.clock.now(),
+                comment: comment.text(),
+            };
+            header = self
+                .holds
+                .decide(&HoldId { tenant: tenant.clone(), run: id, number }, header, decision)
+                .await?;
+        }
+        let standing = header.gate.as_ref().and_then(|gate| gate.decision.clone());
+        let Some(decision) = standing.filter(|decision| decision.ruling == ruling) else {
+            let verb = if ruling == Ruling::Approve { "approved" } else { "rejected" };
+            return Err(Error::WrongState { outcome: header.outcome(), needed: "held", verb });
+        };
+        Ok((self.try_to_drive(tenant, header).await?, decision))
+    }
+
+    /// Lets a paused run do its next wave or, for an enforced run, takes the output of one step.
+    pub async fn resume(&self, caller: &Caller, id: RunId, submission: Submission) -> Result<Run, Error> {
+        let tenant = caller.tenant();
+        let run = self.load(caller, id).await?;
+        if run.header.performer == Performer::Client {
+            return self
+                .transactions
+                .apply(tenant, &run, |draft: &mut Draft| submit::submit(draft, &submission))
+                .await;
+        }
+        if submission.step.is_some() || submission.output.is_some() {
+            let why = "this run's steps are written by the server, so it takes no `step` or `output`";
+            return Err(Error::Invalid(why.into()));
+        }
+        self.restart(tenant, &run, |draft, hint| {
+            resume::resume(draft, caller.person(), &submission.feedback, hint)
+        })
+        .await
+    }
+
+    pub async fn cancel(&self, caller: &Caller, id: RunId, comment: Remark) -> Result<Run, Error> {
+        let run = self.load(caller, id).await?;
+        let command = |draft: &mut Draft| cancel::cancel(draft, caller.person(), &comment);
+        self.transactions.apply_idempotent(caller.tenant(), &run, command).await
+    }
+
+    /// Runs a failed run again from its journal.
+    pub async fn retry(&self, operator: &Caller, id: RunId, comment: Remark) -> Result<Run, Error> {
+        operator.require_operator()?;
+        let run = self.load(operator, id).await?;
+        self.restart(operator.tenant(), &run, |draft, hint| {
+            retry::retry(draft, operator.person(), &comment, hint)
+        })
+        .await
+    }
+
+    async fn load(&self, caller: &Caller, id: RunId) -> Result<Run, Error> {
+        Ok(self.watches.load(caller.tenant(), self.storage.header_for(caller, id).await?).await?)
+    }
+
+    async fn admit_held(&self, tenant: &TenantId, new: &Run) -> Result<Run, Error> {
+        let terms = &self.models.terms(&new.header)?;
+        let admit = |hint| {
+            self.transactions.apply_idempotent(
+                tenant,
+                new,
+                once(move |draft| admit::held(draft, hint, terms)),
+            )
+        };
+        self.hints.around(tenant, new.id(), admit).await
+    }
+
+    async fn admit_running(&self, tenant: &TenantId, new: &Run) -> Result<Run, Error> {
+        let terms = &self.models.terms(&new.header)?;
+        let claim = self.drivers.claim(tenant, new.id());
+        let claim = claim.ok_or(Error::WrongState {
+            outcome: crate::run::Outcome::Running,
+            needed: "new",
+            verb: "started",
+        })?;
+        let holder = claim.holder;
+        let admit = |hint| {
+            self.transactions.apply_idempotent(
+                tenant,
+                new,
+                once(move |draft| admit::running(draft, hint, holder, terms)),
+            )
+        };
+        let run = self.hints.around(tenant, new.id(), admit).await?;
+        Driver::new(claim, run.clone()).spawn();
+        Ok(run)
+    }
+
+    /// Applies a `command` that makes the run a running one again.
+    async fn restart(
+        &self,
+        tenant: &TenantId,
+        run: &Run,
+        command: impl Fn(&mut Draft, Uuid) -> Result<Effects, Error> + Send + Sync,
+    ) -> Result<Run, Error> {
+        let _shared = self.watches.open(tenant, run.id());
+        let command = &command;
+        let apply =
+            |hint| self.transactions.apply(tenant, run, move |draft: &mut Draft| command(draft, hint));
+        self.try_to_drive(tenant, self.hints.around(tenant, run.id(), apply).await?.header).await
+    }
+
+    /// The change itself is stored, so a failure to start is no failure of the request: the hint finds a driver later.
+    async fn try_to_drive(&self, tenant: &TenantId, header: RunHeader) -> Result<Run, Error> {
+        let header = self.drivers.adopt(tenant, header.clone()).await.unwrap_or_else(|error| {
+            tracing::warn!(run_id = %header.id, %error, "the run could not start yet");
+            header
+        });
+        Ok(self.watches.load(tenant, header).await?)
+    }
+}
+
+/// Skips `admit` when an earlier try landed and only its reply was lost.
+fn once(admit: impl Fn(&mut Draft) -> Result<Effects, Denial> + Send + Sync) -> impl Command {
+    move |draft: &mut Draft| {
+        if draft.run.header.revision == 0 { Ok(admit(draft)?) } else { Ok(Effects::new()) }
+    }
+}

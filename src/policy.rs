@@ -1,0 +1,59 @@
+//! What an operator has set.
+
+use std::time::Duration;
+
+use crate::budget::{Caps, Prices};
+
+#[derive(Debug, Clone)]
+pub struct Policy {
+    pub prices: Prices,
+    pub max_output_tokens: u32,
+    pub caps: Caps,
+    pub lease: Duration,
+    pub second_approver: bool,
+    /// Whether this process takes up approved, resumed and abandoned runs, or leaves them to a worker.
+    pub adopts_runs: bool,
+    /// How long ended runs, idle workflows and messages are kept; for ever if `None`.
+    pub retention: Option<Duration>,
+    /// How many processors the tenants share for routing and rendering.
+    pub cores: usize,
+    pub setting_names: SettingNames,
+}
+
+impl Default for Policy {
+    fn default() -> Self {
+        Self {
+            prices: Prices::default(),
+            max_output_tokens: 4_096,
+            caps: Caps::default(),
+            lease: Duration::from_secs(30),
+            second_approver: false,
+            adopts_runs: true,
+            retention: None,
+            cores: 1,
+            setting_names: SettingNames::default(),
+        }
+    }
+}
+
+/// What a remedy calls each setting. Whoever reads the settings knows their names.
+#[derive(Debug, Clone, Copy)]
+pub struct SettingNames {
+    pub model: &'static str,
+    pub max_output_tokens: &'static str,
+    pub month_ceiling: &'static str,
+    pub run_ceiling: &'static str,
+    pub pipeline: &'static str,
+}
+
+impl Default for SettingNames {
+    fn default() -> Self {
+        Self {
+            model: "a model",
+            max_output_tokens: "the output limit",
+            month_ceiling: "the tenant's ceiling",
+            run_ceiling: "the run's ceiling",
+            pipeline: "its settings",
+        }
+    }
+}

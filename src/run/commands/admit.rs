@@ -1,0 +1,128 @@
+//! A new run is held, starts at once, or waits for its client.
+
+use squad_ports::{RunId, Timestamp};
+use uuid::Uuid;
+
+use super::{
+    hold::hold,
+    lease::{self, Grant},
+    reserve::reserve,
+};
+use crate::{
+    Caller, Denial, Job, Order, Person,
+    budget::{Caps, Usage},
+    run::{Activity, Draft, Effect, Effects, Journal, Performer, Plan, Run, RunHeader, State, Terms},
+    text::{first_chars, one_line},
+};
+
+const MAX_TRACEPARENT_BYTES: usize = 128;
+const TITLE_CHARS: usize = 120;
+
+/// A remote caller's pipeline or council is always held. A local caller approves a run by starting it.
+pub(crate) fn needs_approval(caller: &Caller, job: &Job, plan: &Plan) -> bool {
+    !caller.is_local() && (*job == Job::Pipeline || !plan.council().is_empty())
+}
+
+/// A run that nothing has admitted yet.
+pub(crate) fn new_run(id: RunId, order: Order, plan: Plan, requester: Person, now: Timestamp) -> Run {
+    let header = RunHeader {
+        id,
+        revision: 0,
+        tool: order.tool,
+        requester,
+        performer: Performer::Server,
+        title: one_line(&first_chars(order.brief.request(), TITLE_CHARS)),
+        options: order.options,
+        plan,
+        state: State::Paused,
+        gate: None,
+        journal_len: 0,
+        cleared_wave: 0,
+        usage: Usage::default(),
+        verdict: None,
+        backend_id: None,
+        traceparent: order.traceparent.filter(|value| value.len() <= MAX_TRACEPARENT_BYTES),
+        created_at: now,
+        updated_at: now,
+    };
+    Run { header, brief: order.brief, journal: Journal::default() }
+}
+
+/// `hint` leads other processes to the hold's notice until that is delivered.
+pub(crate) fn held(draft: &mut Draft, hint: Uuid, terms: &Terms<'_>) -> Result<Effects, Denial> {
+    let caps = terms.policy.caps;
+    let spent = draft.ledger(draft.now).spent;
+    if spent >= caps.month {
+        let needed = terms.next_worst_case(&draft.run, 0)?.cost;
+        let setting = terms.policy.setting_names.month_ceiling;
+        return Err(Denial::MonthSpent { needed, left: caps.month - spent, setting });
+    }
+    if caps.concurrency == 0 {
+        return Err(Denial::Concurrency(0));
+    }
+    require_room_to_wait(draft)?;
+    let requester = draft.run.header.requester.clone();
+    let why = "its kind of work needs an operator's consent (autonomy tier=confirm)";
+    let mut effects = hold(draft, why, &requester, terms)?;
+    effects.push(Effect::DropHint(hint));
+    Ok(effects)
+}
+
+/// It is refused if its first call cannot start now.
+pub(crate) fn running(
+    draft: &mut Draft,
+    hint: Uuid,
+    holder: Uuid,
+    terms: &Terms<'_>,
+) -> Result<Effects, Denial> {
+    let entered = draft.enter(State::Running(Activity::new(hint)));
+    let (grant, leased) = lease::acquire(draft, holder, terms.policy);
+    let (denial, reserved) = reserve(draft, terms);
+    match denial {
+        Some(denial) if draft.run.header.attempts().is_empty() => Err(denial),
+        _ if grant != Grant::Full => Err(Denial::Concurrency(terms.policy.caps.concurrency)),
+        _ => Ok([entered, leased, reserved].concat()),
+    }
+}
+
+/// The client's own model writes the steps, so the server spends nothing and there is no gate.
+pub(crate) fn enforced(draft: &mut Draft) -> Result<Effects, Denial> {
+    require_room_to_wait(draft)?;
+    draft.run.header.performer = Performer::Client;
+    Ok(draft.enter(State::Paused))
+}
+
+/// Held and enforced runs share one cap, since both wait on someone else.
+fn require_room_to_wait(draft: &Draft) -> Result<(), Denial> {
+    let is_full = draft.occupancy.held_besides(draft.run.id(), draft.now) >= Caps::HELD_RUNS;
+    if is_full { Err(Denial::TooManyHeld(Caps::HELD_RUNS)) } else { Ok(()) }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::{super::testing::*, *};
+    use crate::{
+        Usd,
+        run::{Action, Notice, Outcome},
+    };
+
+    #[test]
+    fn a_held_run_reserves_nothing_and_is_announced_with_every_turn_in_its_quote() {
+        let mut draft = unadmitted();
+        let effects = held(&mut draft, HINT, &Fixture::new().terms()).unwrap();
+        assert_eq!((reached(&effects), audited(&effects)), (vec![Outcome::Held], vec![Action::Held]));
+        let five_calls = Usd::dollars(5.0);
+        assert!(effects.iter().any(|effect| matches!(effect, Effect::Notify(Notice::Held { worst_case, .. }) if *worst_case == five_calls)));
+        assert_eq!(books(&draft), (0.0, 0.0));
+    }
+
+    #[test]
+    fn a_running_one_reserves_its_first_call_or_is_refused() {
+        let fixture = Fixture::new();
+        assert_eq!(books(&fixture.running()), (0.0, 1.0));
+
+        let mut draft = unadmitted();
+        fill_slots(&mut draft);
+        assert_eq!(running(&mut draft, HINT, HOLDER, &fixture.terms()), Err(Denial::Concurrency(4)));
+    }
+}

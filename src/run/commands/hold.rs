@@ -1,0 +1,50 @@
+//! A run stops at the gate, and expires there if nobody decides.
+
+use crate::{
+    Person, Uncast,
+    run::{Action, Draft, Effect, Effects, Gate, Hold, Notice, Quote, State, Terms, header::HOLD_LIFETIME},
+};
+
+pub(super) fn hold(draft: &mut Draft, why: &str, by: &Person, terms: &Terms<'_>) -> Result<Effects, Uncast> {
+    draft.recast(terms.cast)?;
+    let quote = Quote::of(&draft.run, terms)?;
+    let header = &mut draft.run.header;
+    let number = header.gate.as_ref().map_or(1, |gate| gate.hold + 1);
+    let reason = format!("{} waits at the Human Gate: {why}", header.tool);
+    let expires_at = draft.now + HOLD_LIFETIME;
+    let notice = Notice::Held {
+        hold: number,
+        tool: header.tool.clone(),
+        steps: header.plan.steps.len(),
+        worst_case: quote.worst_case,
+        expires_at,
+    };
+    header.gate = Some(Gate { hold: number, quote, decision: None });
+    let mut effects = draft.enter(State::Held(Hold { reason: reason.clone(), expires_at }));
+    effects.extend([draft.audit(Action::Held, by, Some(reason)), Effect::Notify(notice)]);
+    Ok(effects)
+}
+
+pub(crate) fn expire(draft: &mut Draft) -> Effects {
+    if !draft.run.header.hold_has_expired(draft.now) {
+        return Effects::new();
+    }
+    let mut effects = draft.enter(State::Cancelled { expired: true });
+    effects.push(draft.audit(Action::Expired, &Person::system(), None));
+    effects
+}
+
+#[cfg(test)]
+mod tests {
+    use super::{super::testing::*, *};
+
+    #[test]
+    fn a_hold_expires_at_its_time_and_once() {
+        let mut draft = Fixture::new().held();
+        wait(&mut draft, HOLD_LIFETIME.as_secs() - 1);
+        assert_eq!(expire(&mut draft), []);
+        wait(&mut draft, 1);
+        assert_eq!(audited(&expire(&mut draft)), [Action::Expired]);
+        assert_eq!(expire(&mut draft), []);
+    }
+}

@@ -1,0 +1,165 @@
+//! Money is set aside for each step that is due. No call is made without that.
+
+use std::time::Duration;
+
+use super::{finish::finish, hold::hold};
+use crate::{
+    Denial, Person, Uncast, Usd,
+    run::{Attempt, Draft, Effects, Failure, FailureCode, Next, State, StepId, Terms},
+};
+
+/// How long a step waits for other calls' reservations to settle before its run fails.
+const PATIENCE: Duration = Duration::from_secs(600);
+
+enum Obstacle {
+    /// It may fit once the calls in flight have settled.
+    ForNow(FailureCode, Denial),
+    ForGood(FailureCode, Denial),
+    NeedsApproval(&'static str),
+}
+
+/// Also returns what kept a step from starting, if a cap or the cast did.
+pub(super) fn reserve(draft: &mut Draft, terms: &Terms<'_>) -> (Option<Denial>, Effects) {
+    let blocked =
+        due_steps(draft).into_iter().find_map(|step| Some((step, reserve_step(draft, step, terms).err()?)));
+    let now = draft.now;
+    let Some(activity) = draft.activity() else { return (None, Effects::new()) };
+    let starved_since = activity.starved_since.take().unwrap_or(now);
+    match blocked {
+        None => (None, Effects::new()),
+        Some((_, Obstacle::ForNow(_, denial))) if now < starved_since + PATIENCE => {
+            activity.starved_since = Some(starved_since);
+            (Some(denial), Effects::new())
+        }
+        Some((step, Obstacle::ForNow(code, denial) | Obstacle::ForGood(code, denial))) => {
+            activity.failure = Some(Failure { code, message: denial.to_string(), step });
+            (Some(denial), finish(draft))
+        }
+        Some((_, Obstacle::NeedsApproval(_))) if !activity.attempts.is_empty() => (None, Effects::new()),
+        Some((step, Obstacle::NeedsApproval(why))) => {
+            let effects = hold(draft, why, &Person::system(), terms).unwrap_or_else(|uncast| {
+                draft.enter(State::Failed(Failure {
+                    code: FailureCode::RoleNotResolvable,
+                    message: uncast.to_string(),
+                    step,
+                }))
+            });
+            (None, effects)
+        }
+    }
+}
+
+fn due_steps(draft: &Draft) -> Vec<StepId> {
+    let progress = draft.run.progress();
+    let (Some(activity), Next::Steps { steps, .. }) = (draft.run.header.activity(), progress.next()) else {
+        return Vec::new();
+    };
+    let may_start = |step: &StepId| {
+        activity.failure.is_none()
+            && activity.attempts.iter().all(|attempt| attempt.step != *step)
+            && activity.setbacks.get(step).is_none_or(|setback| setback.not_before <= draft.now)
+    };
+    steps.iter().copied().filter(may_start).collect()
+}
+
+fn reserve_step(draft: &mut Draft, step: StepId, terms: &Terms<'_>) -> Result<(), Obstacle> {
+    let approved = draft.run.header.gate.as_ref().map(|gate| gate.quote.clone());
+    if approved.as_ref().is_some_and(|quote| quote.fingerprint != terms.fingerprint(&draft.run.header.plan)) {
+        return Err(Obstacle::NeedsApproval("the cast or the model has changed since it was approved"));
+    }
+    let uncast = |why: Uncast| Obstacle::ForGood(FailureCode::RoleNotResolvable, why.into());
+    draft.recast(terms.cast).map_err(uncast)?;
+    let worst_case = terms.next_worst_case(&draft.run, step).map_err(uncast)?;
+    let needed = worst_case.cost;
+    let now = draft.now;
+    let names = terms.policy.setting_names;
+
+    let spent = draft.run.header.usage.cost;
+    let reserved: Usd = draft.run.header.attempts().iter().map(|attempt| attempt.worst_case.cost).sum();
+    if approved.is_some_and(|quote| spent + reserved + needed > quote.worst_case) {
+        return Err(Obstacle::NeedsApproval("its next call could pass the sum that was approved"));
+    }
+    let run_cap = Cap { code: FailureCode::RunCeiling, limit: terms.policy.caps.run, spent, reserved };
+    run_cap.fits(needed, |left| Denial::RunCeiling { needed, left, setting: names.run_ceiling })?;
+    let ledger = draft.ledger(now);
+    let month_cap = Cap {
+        code: FailureCode::MonthCeiling,
+        limit: terms.policy.caps.month,
+        spent: ledger.spent,
+        reserved: ledger.reserved,
+    };
+    month_cap.fits(needed, |left| Denial::MonthSpent { needed, left, setting: names.month_ceiling })?;
+
+    ledger.reserved += needed;
+    let model = terms.model(draft.run.step(step));
+    let revision = draft.run.header.revision;
+    draft.run.header.backend_id = Some(model.backend_id.into());
+    if let Some(activity) = draft.activity() {
+        activity.attempts.push(Attempt { step, revision, prices: model.prices, worst_case, started_at: now });
+    }
+    Ok(())
+}
+
+struct Cap {
+    code: FailureCode,
+    limit: Usd,
+    spent: Usd,
+    reserved: Usd,
+}
+
+impl Cap {
+    /// `denial` gets what is left.
+    fn fits(self, needed: Usd, denial: impl Fn(Usd) -> Denial) -> Result<(), Obstacle> {
+        let Self { code, limit, spent, reserved } = self;
+        // A cap of zero shuts the service, even for a model that costs nothing.
+        if limit == Usd::ZERO || spent + needed > limit {
+            Err(Obstacle::ForGood(code, denial(limit - spent)))
+        } else if spent + reserved + needed > limit {
+            Err(Obstacle::ForNow(code, denial(limit - spent - reserved)))
+        } else {
+            Ok(())
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::{super::testing::*, *};
+    use crate::run::{ModelChoice, Outcome};
+
+    #[test]
+    fn a_seat_waits_for_money_that_another_has_reserved() {
+        let mut fixture = Fixture::new();
+        fixture.policy.caps.month = Usd::dollars(1.5);
+        let mut draft = fixture.running();
+        fixture.answer_all(&mut draft, &says("The plan."));
+        assert_eq!(books(&draft), (0.1, 1.0));
+        fixture.answer_all(&mut draft, &says("Verdict: Approve"));
+        assert_eq!(reached(&fixture.answer_all(&mut draft, &says("Verdict: Approve"))), [Outcome::Completed]);
+    }
+
+    #[test]
+    fn a_call_that_can_never_fit_fails_the_run() {
+        let mut fixture = Fixture::new();
+        fixture.policy.caps.run = Usd::dollars(1.05);
+        let mut draft = fixture.running();
+        fixture.answer_all(&mut draft, &says("The plan."));
+        assert_eq!(failure(&draft), Some(FailureCode::RunCeiling));
+    }
+
+    #[test]
+    fn each_step_is_reserved_at_the_prices_of_its_own_model() {
+        let fixture = Fixture::new();
+        let mut terms = fixture.terms();
+        terms.models.get_mut(&ModelChoice::Fast).unwrap().prices.output = Usd::dollars(100.0);
+        let mut draft = fixture.running();
+        let attempt = draft.run.header.attempts()[0].clone();
+        super::super::settle::settle(&mut draft, &attempt, &returned(says("The plan.")), &fixture.policy);
+        reserve(&mut draft, &terms);
+        assert_eq!(books(&draft), (0.1, 0.2));
+
+        // They are settled at those prices too, whatever the terms have become.
+        fixture.answer_all(&mut draft, &says("Verdict: Approve"));
+        assert_eq!(books(&draft), (0.12, 0.0));
+    }
+}

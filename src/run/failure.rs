@@ -1,0 +1,54 @@
+use std::fmt;
+
+use super::StepId;
+
+/// Why a run failed. It can be retried from `step`.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct Failure {
+    pub code: FailureCode,
+    pub message: String,
+    pub step: StepId,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum FailureCode {
+    MonthCeiling,
+    RunCeiling,
+    RoleNotResolvable,
+    ModelUnavailable,
+    ModelReplyLost,
+    ModelRefused,
+    ModelTimeout,
+    PromptFiltered,
+    AnswerFiltered,
+    AnswerEmpty,
+}
+
+impl FailureCode {
+    /// The stable name by which programs know it.
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::MonthCeiling => "cost_ceiling",
+            Self::RunCeiling => "run_cost_ceiling",
+            Self::RoleNotResolvable => "role_not_resolvable",
+            Self::ModelUnavailable => "model_unavailable",
+            Self::ModelReplyLost => "model_reply_lost",
+            Self::ModelRefused => "model_refused",
+            Self::ModelTimeout => "model_timeout",
+            Self::PromptFiltered => "prompt_filtered",
+            Self::AnswerFiltered => "answer_filtered",
+            Self::AnswerEmpty => "answer_empty",
+        }
+    }
+
+    /// Whether a cap stopped the run, and nothing went wrong.
+    pub fn is_ceiling(self) -> bool {
+        matches!(self, Self::MonthCeiling | Self::RunCeiling)
+    }
+}
+
+impl fmt::Display for FailureCode {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.pad(self.name())
+    }
+}

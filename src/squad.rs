@@ -1,0 +1,173 @@
+//! Connects the services to their ports, and starts and stops their background work.
+
+use std::{sync::Arc, time::Duration};
+
+use squad_ports::{ApprovalChannel, Clock, Datasource, ModelBackend, Observer, RunStateStore};
+
+use crate::{
+    Casts, Error, Policy,
+    conversation::Conversations,
+    decks::{DeckPorts, Decks},
+    engine::{self, Engine, Oversight, Runs, Worker},
+    housekeeping::{self, Housekeeping},
+    retry,
+    rooms::Rooms,
+    routing::Planner,
+    storage::Storage,
+    sync::Shutdown,
+    workflow::Workflows,
+};
+
+/// How long a stop waits, after the grace for calls in flight, for their commits.
+const LAST_COMMITS: Duration = Duration::from_secs(3);
+
+pub struct Ports {
+    pub store: Arc<dyn RunStateStore>,
+    pub approvals: Arc<dyn ApprovalChannel>,
+    pub clock: Arc<dyn Clock>,
+    /// Without one, this process can read and decide on runs but drives none.
+    pub model: Option<Arc<dyn ModelBackend>>,
+    pub decks: Option<DeckPorts>,
+    pub datasource: Option<Arc<dyn Datasource>>,
+    pub observers: Vec<Arc<dyn Observer>>,
+}
+
+/// One process's services. Cheap to clone; any number of processes may share a store.
+#[derive(Clone)]
+pub struct Squad(Arc<Services>);
+
+struct Services {
+    casts: Arc<Casts>,
+    policy: Arc<Policy>,
+    storage: Arc<Storage>,
+    planner: Arc<Planner>,
+    engine: Engine,
+    conversations: Arc<Conversations>,
+    workflows: Workflows,
+    rooms: Rooms,
+    decks: Option<Decks>,
+    clock: Arc<dyn Clock>,
+    shutdown: Shutdown,
+}
+
+impl Squad {
+    pub fn new(casts: Casts, ports: Ports, policy: Policy) -> Self {
+        let casts = Arc::new(casts);
+        let policy = Arc::new(policy);
+        let clock = ports.clock.clone();
+        let shutdown = Shutdown::default();
+        let storage = Arc::new(Storage::new(ports.store.clone(), clock.clone()));
+        let planner = Arc::new(Planner::new(casts.clone(), policy.cores, shutdown.clone()));
+        let engine = Engine::new(&ports, &storage, &casts, &policy, &planner, &shutdown);
+        let conversations = Conversations {
+            sessions: crate::conversation::Sessions::new(storage.clone(), clock.clone(), policy.lease),
+            casts: casts.clone(),
+            planner: planner.clone(),
+            runs: engine.runs.clone(),
+            clock: clock.clone(),
+            shutdown: shutdown.clone(),
+        };
+        Self(Arc::new(Services {
+            conversations: Arc::new(conversations),
+            workflows: Workflows::new(storage.clone(), clock.clone()),
+            rooms: Rooms::new(storage.clone(), clock.clone(), shutdown.clone()),
+            decks: ports.decks.map(|ports| {
+                Decks::new(ports, policy.cores, storage.clone(), clock.clone(), shutdown.clone())
+            }),
+            casts,
+            policy,
+            storage,
+            planner,
+            engine,
+            clock,
+            shutdown,
+        }))
+    }
+
+    pub fn casts(&self) -> &Casts {
+        &self.0.casts
+    }
+
+    pub fn policy(&self) -> &Policy {
+        &self.0.policy
+    }
+
+    pub fn storage(&self) -> &Storage {
+        &self.0.storage
+    }
+
+    pub fn planner(&self) -> &Planner {
+        &self.0.planner
+    }
+
+    pub fn runs(&self) -> &Arc<Runs> {
+        &self.0.engine.runs
+    }
+
+    pub fn oversight(&self) -> &Oversight {
+        &self.0.engine.oversight
+    }
+
+    pub fn worker(&self) -> &Worker {
+        &self.0.engine.worker
+    }
+
+    pub fn conversations(&self) -> &Arc<Conversations> {
+        &self.0.conversations
+    }
+
+    pub fn workflows(&self) -> &Workflows {
+        &self.0.workflows
+    }
+
+    pub fn rooms(&self) -> &Rooms {
+        &self.0.rooms
+    }
+
+    /// `None` if this process renders none.
+    pub fn decks(&self) -> Option<&Decks> {
+        self.0.decks.as_ref()
+    }
+
+    /// Sweeps for due runs every `interval` and keeps house every hour, until the squad is stopped.
+    pub async fn work(&self, interval: Duration) {
+        let hourly = async {
+            loop {
+                if let Err(error) = self.keep_house().await {
+                    tracing::warn!(%error, "the housekeeping is left for the next hour");
+                }
+                self.0.clock.sleep(housekeeping::INTERVAL).await;
+            }
+        };
+        tokio::join!(self.worker().sweep_every(interval), self.0.shutdown.begun.run_until_cancelled(hourly));
+    }
+
+    /// Drives every due run until none is left that this process can take, and keeps house.
+    pub async fn work_once(&self) -> Result<(), Error> {
+        self.worker().drain().await?;
+        let pass = retry::through_outage(&*self.0.clock, retry::SHORT_STORE_OUTAGE, || self.keep_house());
+        self.0.shutdown.begun.run_until_cancelled(pass).await.transpose().map(drop)
+    }
+
+    /// Removes what has outlived its time, and returns how many runs were among it.
+    pub async fn keep_house(&self) -> Result<usize, Error> {
+        let services = &*self.0;
+        let housekeeping = Housekeeping {
+            storage: &services.storage,
+            worker: &services.engine.worker,
+            runs: &services.engine.retention,
+            workflows: &services.workflows,
+            rooms: &services.rooms,
+            conversations: &services.conversations,
+            decks: services.decks.as_ref(),
+            retention: services.policy.retention,
+            clock: &*services.clock,
+        };
+        housekeeping.pass().await
+    }
+
+    /// Starts no more calls, records those in flight that end in time, and hands every run back.
+    pub async fn stop(&self) {
+        self.0.shutdown.stop(self.0.clock.sleep(engine::GRACE + LAST_COMMITS)).await;
+    }
+}

@@ -1,0 +1,23 @@
+use std::collections::BTreeMap;
+
+use squad_ports::{RunId, Timestamp, Tokens};
+
+use crate::{
+    Role, Usd,
+    budget::{Ledger, Occupancy, Prices, Usage},
+    storage::form::{stored_newtype, stored_struct},
+};
+
+stored_newtype!(Usd(u64));
+stored_struct!(Usage as UsageForm { tokens: Tokens, cost: Usd });
+stored_struct!(Prices as PricesForm { input: Usd, output: Usd });
+stored_struct!(Ledger as LedgerForm {
+    spent: Usd,
+    reserved: Usd,
+    by_day: BTreeMap<String, Usd>,
+    by_role: BTreeMap<Role, Usd>,
+});
+stored_struct!(Occupancy as OccupancyForm {
+    driven: BTreeMap<RunId, Timestamp>,
+    held: BTreeMap<RunId, Timestamp>,
+});

@@ -1,0 +1,12 @@
+//! The JSON of every record, as released stores hold it.
+//!
+//! A form may gain a field that is optional, which older processes pass over. Any other change needs a new
+//! [`FORMAT`](squad_ports::record::FORMAT), so that they call the record newer and leave it alone.
+
+mod budget;
+mod conversation;
+mod header;
+mod journal;
+mod outbox;
+mod rooms;
+mod workflow;

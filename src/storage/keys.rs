@@ -1,0 +1,219 @@
+//! Where each record is. Keys are stored in clear, so they hold no caller text and never a verdict.
+
+use serde::Serialize;
+use sha2::{Digest, Sha256};
+use squad_ports::{BadRecord, Collection, Decision, Key, Record, RunId, TenantId, Timestamp};
+use uuid::Uuid;
+
+use super::{RecordKey, RecordRange, Stored, form::decode, runs::HeaderRecord};
+use crate::{
+    Brief,
+    budget::{Ledger, Month, Occupancy},
+    conversation::Session,
+    rooms::{Directory, FirstUse, Log, Mailbox, Posted, Roster},
+    run::{AuditEvent, Entry, Hint, Outcome, QueuedNotice, RunHeader},
+    text::first_chars,
+    workflow::Workflow,
+};
+
+/// An id that a caller gives is cut to this, so that it fits a key. No real one is as long.
+const ID_CHARS: usize = 50;
+
+/// Whether `record` holds what its key says that it does.
+pub(super) fn verify(record: &Record) -> Result<(), BadRecord> {
+    fn holds<T: Stored>(record: &Record) -> Result<(), BadRecord> {
+        decode::<T>(record).map(drop)
+    }
+    let folder = record.key.name.split('/').next().unwrap_or_default();
+    match (record.key.collection, folder) {
+        (Collection::Tenants, _) => holds::<TenantId>(record),
+        (Collection::Due, "outbox") => holds::<QueuedNotice>(record),
+        (Collection::Due, _) => holds::<Hint>(record),
+        (Collection::Briefs, _) => holds::<Brief>(record),
+        (Collection::Journal, _) => holds::<Entry>(record),
+        (Collection::Approvals, _) => holds::<Decision>(record),
+        (Collection::Audit, _) => holds::<AuditEvent>(record),
+        (Collection::Spend, _) => holds::<Ledger>(record),
+        (Collection::Occupancy, "runs") => holds::<Occupancy>(record),
+        (Collection::Runs, _) => holds::<HeaderRecord>(record),
+        (Collection::RunIndex, _) => holds::<RunId>(record),
+        (Collection::Workflows, _) => holds::<Workflow>(record),
+        (Collection::Teams, "directory") => holds::<Directory>(record),
+        (Collection::Teams, "roster") => holds::<Roster>(record),
+        (Collection::Teams, "log") => holds::<Log>(record),
+        (Collection::Teams, "mailbox") => holds::<Mailbox>(record),
+        (Collection::Teams, "posted") => holds::<FirstUse>(record),
+        (Collection::Decks, _) | (Collection::Messages, "inbox" | "replies") => holds::<String>(record),
+        (Collection::Messages, _) => holds::<Posted>(record),
+        (Collection::Conversations, _) => holds::<Session>(record),
+        (Collection::Occupancy | Collection::Teams, _) => {
+            record.try_decode::<serde::de::IgnoredAny>().map(drop)
+        }
+    }
+}
+
+/// Stored keys and records hold these digests, so the bytes that are hashed never change.
+pub(crate) fn digest(value: &impl Serialize) -> String {
+    hex::encode(Sha256::digest(serde_json::json!({ "format": 1, "data": value }).to_string()))
+}
+
+// The system partition.
+
+pub(super) fn tenant(tenant: &TenantId) -> RecordKey<TenantId> {
+    tenants().key(tenant)
+}
+
+pub(super) fn tenants() -> RecordRange<TenantId> {
+    RecordRange::new(Collection::Tenants, "")
+}
+
+pub(crate) fn hint(id: Uuid) -> RecordKey<Hint> {
+    hints().key(id)
+}
+
+pub(crate) fn hints() -> RecordRange<Hint> {
+    RecordRange::new(Collection::Due, "")
+}
+
+pub(super) fn write_probe() -> RecordKey<bool> {
+    RecordKey::new(Collection::Occupancy, "probe")
+}
+
+// A tenant's runs.
+
+pub(super) fn header(run: RunId) -> RecordKey<HeaderRecord> {
+    RecordKey::new(Collection::Runs, run)
+}
+
+pub(super) fn brief(run: RunId) -> RecordKey<Brief> {
+    RecordKey::new(Collection::Briefs, run)
+}
+
+pub(super) fn journal(run: RunId) -> RecordRange<Entry> {
+    RecordRange::new(Collection::Journal, format!("{run}/"))
+}
+
+pub(super) fn entry(run: RunId, position: usize) -> RecordKey<Entry> {
+    journal(run).key(format!("{position:04}"))
+}
+
+pub(crate) fn ledger(month: &Month) -> RecordKey<Ledger> {
+    RecordKey::new(Collection::Spend, month)
+}
+
+pub(super) fn occupancy() -> RecordKey<Occupancy> {
+    RecordKey::new(Collection::Occupancy, "runs")
+}
+
+/// Newest first.
+pub(crate) fn audit() -> RecordRange<AuditEvent> {
+    RecordRange::new(Collection::Audit, "")
+}
+
+/// `position` counts the run's events.
+pub(super) fn audit_event(event: &AuditEvent, position: usize) -> RecordKey<AuditEvent> {
+    audit().key(format!("{}/{}/{:010}", newest_first(event.at), event.run, u32::MAX as usize - position))
+}
+
+/// The runs with `outcome`, or all of them, newest first.
+pub(crate) fn index(outcome: Option<Outcome>) -> RecordRange<RunId> {
+    RecordRange::new(Collection::RunIndex, outcome.map_or("all/".into(), |outcome| format!("{outcome}/")))
+}
+
+pub(super) fn index_entries(run: &RunHeader) -> [RecordKey<RunId>; 2] {
+    let name = format!("{}/{}", newest_first(run.created_at), run.id);
+    [index(None).key(&name), index(Some(run.outcome())).key(&name)]
+}
+
+/// Read from the key, so that damage to the entry's value hides no run.
+pub(crate) fn indexed_run(entry: &Key) -> Option<RunId> {
+    entry.name.rsplit('/').next()?.parse().ok()
+}
+
+/// How the names of the index and the audit begin.
+pub(crate) fn newest_first(moment: Timestamp) -> String {
+    format!("{:015}", Timestamp::MAX.as_millisecond() - moment.as_millisecond())
+}
+
+/// The undelivered notices of one run, or of all.
+pub(crate) fn outbox(run: Option<RunId>) -> RecordRange<QueuedNotice> {
+    RecordRange::new(Collection::Due, run.map_or("outbox/".into(), |run| format!("outbox/{run}/")))
+}
+
+// A tenant's workflows and conversations.
+
+pub(crate) fn workflow(id: &str) -> RecordKey<Workflow> {
+    workflows().key(first_chars(id, ID_CHARS))
+}
+
+pub(crate) fn workflows() -> RecordRange<Workflow> {
+    RecordRange::new(Collection::Workflows, "")
+}
+
+pub(crate) fn session(subject: &str, user: &str, session: &str, cast: Option<&str>) -> RecordKey<Session> {
+    sessions().key(digest(&(subject, user, session, cast)))
+}
+
+pub(crate) fn sessions() -> RecordRange<Session> {
+    RecordRange::new(Collection::Conversations, "")
+}
+
+// A tenant's rooms. The values of replies and deliveries are messages' ids.
+
+pub(crate) fn directory() -> RecordKey<Directory> {
+    RecordKey::new(Collection::Teams, "directory")
+}
+
+pub(crate) fn roster(team: &str) -> RecordKey<Roster> {
+    rosters().key(first_chars(team, ID_CHARS))
+}
+
+pub(crate) fn rosters() -> RecordRange<Roster> {
+    RecordRange::new(Collection::Teams, "roster/")
+}
+
+pub(crate) fn log(team: &str) -> RecordKey<Log> {
+    RecordKey::new(Collection::Teams, format!("log/{team}"))
+}
+
+pub(crate) fn mailbox(team: &str, agent: &str) -> RecordKey<Mailbox> {
+    mailboxes(team).key(agent.to_lowercase())
+}
+
+pub(crate) fn mailboxes(team: &str) -> RecordRange<Mailbox> {
+    RecordRange::new(Collection::Teams, format!("mailbox/{team}/"))
+}
+
+pub(crate) fn first_use(team: &str, sender: &str, idempotency_key: &str) -> RecordKey<FirstUse> {
+    first_uses(team).key(digest(&(sender.to_lowercase(), idempotency_key)))
+}
+
+pub(crate) fn first_uses(team: &str) -> RecordRange<FirstUse> {
+    RecordRange::new(Collection::Teams, format!("posted/{team}/"))
+}
+
+pub(crate) fn message(team: &str, seq: u64) -> RecordKey<Posted> {
+    messages(team).key(format!("{seq:020}"))
+}
+
+/// Oldest first.
+pub(crate) fn messages(team: &str) -> RecordRange<Posted> {
+    RecordRange::new(Collection::Messages, format!("{team}/"))
+}
+
+pub(crate) fn reply(thread: &str, seq: u64) -> RecordKey<String> {
+    replies(thread).key(format!("{seq:020}"))
+}
+
+pub(crate) fn replies(thread: &str) -> RecordRange<String> {
+    RecordRange::new(Collection::Messages, format!("replies/{}/", first_chars(thread, ID_CHARS)))
+}
+
+/// With no `message`, it sorts before every delivery at that place.
+pub(crate) fn delivery(team: &str, agent: &str, place: u64, message: &str) -> RecordKey<String> {
+    deliveries(team).key(format!("{}/{place:020}/{message}", agent.to_lowercase()))
+}
+
+pub(crate) fn deliveries(team: &str) -> RecordRange<String> {
+    RecordRange::new(Collection::Messages, format!("inbox/{team}/"))
+}

@@ -1,0 +1,118 @@
+//! A run in the store: a header, a brief, a record for each entry of its journal, and its places in the index.
+
+mod removal;
+mod snapshot;
+
+pub(crate) use removal::Removal;
+use squad_ports::{BadRecord, RunId, StoreError, TenantId};
+
+use super::{Records, Storage, keys, skip_unreadable};
+use crate::{
+    Caller, Error,
+    run::{AuditEvent, Entry, Hint, Journal, Outcome, Run, RunHeader},
+};
+
+pub(crate) struct HeaderRecord {
+    pub(super) header: RunHeader,
+    /// The names of its audit events, which are filed by time.
+    pub(super) audit_keys: Vec<String>,
+}
+
+/// One tenant's runs.
+pub(crate) struct RunRecords<'a> {
+    tenant: &'a TenantId,
+    records: Records<'a>,
+}
+
+impl Storage {
+    pub(crate) fn runs<'a>(&'a self, tenant: &'a TenantId) -> RunRecords<'a> {
+        RunRecords { tenant, records: self.of(tenant) }
+    }
+
+    /// A run that `caller` may not see is one that is not there.
+    pub(crate) async fn header_for(&self, caller: &Caller, id: RunId) -> Result<RunHeader, Error> {
+        let header = self.runs(caller.tenant()).header(id).await?;
+        header.filter(|header| caller.may_see(&header.requester)).ok_or(Error::NotFound)
+    }
+}
+
+impl RunRecords<'_> {
+    pub(crate) async fn header(&self, id: RunId) -> Result<Option<RunHeader>, StoreError> {
+        Ok(self.records.get(&keys::header(id)).await?.map(|found| found.value.header))
+    }
+
+    /// Those that are still there.
+    pub(crate) async fn headers(
+        &self,
+        ids: impl IntoIterator<Item = RunId>,
+    ) -> Result<Vec<Result<RunHeader, BadRecord>>, StoreError> {
+        let entries = self.records.get_each(ids.into_iter().map(keys::header)).await?;
+        Ok(entries.into_iter().flatten().map(|entry| entry.map(|found| found.value.header)).collect())
+    }
+
+    /// The run whose header this is. Only what `known` lacks is read, and the rest is shared with it.
+    pub(crate) async fn load(&self, header: RunHeader, known: Option<&Run>) -> Result<Run, StoreError> {
+        let id = header.id;
+        let incomplete = || {
+            StoreError::Unreadable(format!(
+                "part of the run {id} is missing from the store; restore it from a backup"
+            ))
+        };
+        let (brief, mut journal) = match known {
+            Some(known) => (known.brief.clone(), known.journal.first(header.journal_len)),
+            None => {
+                (self.records.get(&keys::brief(id)).await?.ok_or_else(incomplete)?.value, Journal::default())
+            }
+        };
+        let last_known = journal.0.len().checked_sub(1).map(|position| keys::entry(id, position));
+        let missing = self
+            .records
+            .walk(&keys::journal(id))
+            .after(last_known)
+            .at_most(header.journal_len - journal.0.len());
+        for entry in missing.entries().await? {
+            let found = entry.map_err(BadRecord::into_error)?;
+            if matches!(&found.value, Entry::Answer(answer) if answer.step >= header.plan.steps.len()) {
+                return Err(BadRecord::damaged(&found.key.raw).into_error());
+            }
+            journal.push(found.value);
+        }
+        if journal.0.len() < header.journal_len {
+            return Err(incomplete());
+        }
+        Ok(Run { header, brief, journal })
+    }
+
+    /// Oldest first.
+    pub(crate) async fn audit(&self, id: RunId) -> Result<Vec<Result<AuditEvent, BadRecord>>, StoreError> {
+        let names = self
+            .records
+            .get(&keys::header(id))
+            .await?
+            .map(|found| found.value.audit_keys)
+            .unwrap_or_default();
+        let keys: Vec<_> = names.iter().map(|name| keys::audit().key(name)).collect();
+        let entries = self.records.get_each(keys).await?;
+        Ok(entries.into_iter().flatten().map(|entry| entry.map(|found| found.value)).collect())
+    }
+
+    /// Gives each running run its hint again, if that was lost.
+    pub(crate) async fn restore_hints(&self) -> Result<(), StoreError> {
+        let storage = self.records.storage;
+        let listed = self.records.walk(&keys::index(Some(Outcome::Running))).keys().await?;
+        let keys: Vec<_> = listed.iter().filter_map(keys::indexed_run).map(keys::header).collect();
+        for found in self.records.get_each(keys).await?.into_iter().flatten().filter_map(skip_unreadable) {
+            let header = found.value.header;
+            if let Some(activity) = header.activity() {
+                let hint = Hint {
+                    id: activity.hint,
+                    tenant: self.tenant.clone(),
+                    run: header.id,
+                    at: storage.clock.now(),
+                };
+                storage.system().try_write(keys::hint(hint.id).create(&hint)).await?;
+            }
+        }
+        Ok(())
+    }
+}

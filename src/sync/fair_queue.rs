@@ -1,0 +1,50 @@
+use std::sync::Arc;
+
+use squad_ports::TenantId;
+use tokio::sync::{OwnedSemaphorePermit, Semaphore};
+
+use super::Keyed;
+
+/// Shares something scarce. A tenant first waits for room in its own share, so a long queue delays only itself.
+pub struct FairQueue {
+    total: Arc<Semaphore>,
+    shares: Keyed<TenantId, Semaphore>,
+    share: usize,
+}
+
+/// Gives its units back when it is dropped.
+#[derive(Debug)]
+pub struct Permit {
+    _of_share: OwnedSemaphorePermit,
+    _of_total: OwnedSemaphorePermit,
+}
+
+impl FairQueue {
+    /// Of `total` units, one tenant can have `share` at once.
+    pub fn new(total: usize, share: usize) -> Self {
+        Self { total: Arc::new(Semaphore::new(total)), shares: Keyed::default(), share }
+    }
+
+    /// For work that keeps a processor busy. One tenant never has them all.
+    pub(crate) fn of_cores(cores: usize) -> Self {
+        let total = cores.max(2);
+        Self::new(total, total / 2)
+    }
+
+    /// `units` must fit one share.
+    pub async fn acquire(&self, tenant: &TenantId, units: u32) -> Permit {
+        let take =
+            async |from: Arc<Semaphore>| from.acquire_many_owned(units).await.expect("it is never closed");
+        let share = self.shares.get_or_make(tenant, || Semaphore::new(self.share));
+        Permit { _of_share: take(share).await, _of_total: take(self.total.clone()).await }
+    }
+
+    /// One unit, if there is one to be had at once.
+    pub fn try_acquire(&self, tenant: &TenantId) -> Option<Permit> {
+        let share = self.shares.get_or_make(tenant, || Semaphore::new(self.share));
+        Some(Permit {
+            _of_share: share.try_acquire_owned().ok()?,
+            _of_total: self.total.clone().try_acquire_owned().ok()?,
+        })
+    }
+}

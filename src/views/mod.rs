@@ -1,0 +1,5 @@
+//! What people and programs are shown of a run. No rule and no prompt depends on these.
+
+pub mod artifact;
+pub mod charter;
+pub mod report;
