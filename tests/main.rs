@@ -1,6 +1,6 @@
 //! Every integration test, in one binary. Those that need an outside program are ignored; `.ci/run` starts it and runs them.
 
-#![allow(clippy::unwrap_used)]
+#![allow(clippy::unwrap_used, unreachable_pub)]
 
 mod harness;
 
@@ -8,6 +8,7 @@ mod harness;
 mod rules {
     mod ballots;
     mod casts;
+    mod catalog;
     mod layering;
     mod mentions;
     mod prompts;
@@ -30,7 +31,9 @@ mod service {
     mod gate;
     mod http;
     mod library;
+    mod outages;
     mod protocol;
+    mod retention;
     mod runs;
     mod tenants;
 }
@@ -40,6 +43,7 @@ mod program {
     mod azure;
     mod commands;
     pub mod replicas;
+    mod storage;
     mod terminal;
 }
 
@@ -59,7 +63,7 @@ mod features {
     mod limits;
     mod pptx;
     mod rooms;
-    mod support;
+    pub mod support;
     mod telemetry;
     mod workflows;
 }

@@ -48,3 +48,21 @@ impl FairQueue {
         })
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn one_tenant_never_has_every_core() {
+        let [greedy, other] = ["greedy", "other"].map(|name| name.parse::<TenantId>().unwrap());
+        for cores in [1, 2, 3, 16] {
+            let queue = FairQueue::of_cores(cores);
+            let taken: Vec<Permit> = std::iter::from_fn(|| queue.try_acquire(&greedy)).collect();
+            assert!(!taken.is_empty() && queue.try_acquire(&other).is_some(), "of {cores} cores");
+
+            drop(taken);
+            assert!(queue.try_acquire(&greedy).is_some());
+        }
+    }
+}

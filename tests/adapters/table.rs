@@ -1,6 +1,9 @@
 //! The Table store against Azurite, through a transport that is as strict and as awkward as Azure may be.
 
-use std::sync::{Arc, Mutex};
+use std::{
+    sync::{Arc, Mutex},
+    time::Duration,
+};
 
 use serde_json::Value;
 use squad_approval::StoredApprovals;
@@ -12,15 +15,24 @@ use squad_azure::{
         http::{AsyncRawResponse, Body, HttpClient, Method, Request, StatusCode, headers::Headers},
     },
 };
-use squad_ports::{Collection, Op, Partition, RunStateStore, StoreError, TenantId, async_trait, contract};
+use squad_ports::{
+    Collection, Op, Partition, RunStateStore, StoreError, TenantId, Timestamp, async_trait, contract,
+};
+use tokio::sync::oneshot;
 
-use crate::harness::azurite::{Azurite, StaticCredential, storage_token};
+use crate::harness::{
+    azurite::{Azurite, StaticCredential, storage_token},
+    json::pluck,
+};
 
 enum Mishap {
     LosesRequest,
     /// The transaction lands; then this runs; then the connection breaks.
     LosesReply(futures::future::BoxFuture<'static, ()>),
     FailsInside,
+    /// The transaction is never sent, and this is told so.
+    Dies(oneshot::Sender<()>),
+    Passes,
 }
 
 struct StrictTransport {
@@ -75,7 +87,11 @@ impl HttpClient for StrictTransport {
                     let body = "--r\r\n\r\nHTTP/1.1 400 Bad Request\r\n\r\n{\"odata.error\":{\"code\":\"InvalidInput\"}}\r\n--r--";
                     return Ok(AsyncRawResponse::from_bytes(StatusCode::Accepted, Headers::new(), body));
                 }
-                None => {}
+                Some(Mishap::Dies(dead)) => {
+                    dead.send(()).unwrap();
+                    return std::future::pending().await;
+                }
+                Some(Mishap::Passes) | None => {}
             }
         } else if query.contains("$filter") && !query.contains("NextPartitionKey") {
             // Every query starts with an empty page, and goes on seven rows at a time.
@@ -102,6 +118,21 @@ fn store(azurite: &Azurite, mishaps: Vec<Mishap>) -> Arc<dyn RunStateStore> {
     ))
 }
 
+/// One that goes to the table itself, past the store.
+fn request(azurite: &Azurite, method: reqwest::Method, path: &str) -> reqwest::RequestBuilder {
+    azurite
+        .client()
+        .request(method, format!("{}/squadruns{path}", azurite.table_endpoint()))
+        .bearer_auth(storage_token())
+        .header("accept", "application/json;odata=nometadata")
+        .header("x-ms-version", "2020-12-06")
+}
+
+async fn rows(azurite: &Azurite) -> Value {
+    let reply = request(azurite, reqwest::Method::GET, "()").send().await.unwrap();
+    reply.json::<Value>().await.unwrap()["value"].take()
+}
+
 #[tokio::test]
 #[ignore = "needs Azurite"]
 async fn the_table_store_keeps_the_contract() {
@@ -120,16 +151,16 @@ async fn a_commit_is_reported_truly_whatever_befalls_it_and_leaves_no_stray_row(
     let lost_reply = || Mishap::LosesReply(Box::pin(async {}));
 
     let version = write(vec![lost_reply(), lost_reply()], Op::Create(vec![1; 100_000])).await.unwrap();
-    let request = |method, path: &str| {
-        let request =
-            azurite.client().request(method, format!("{}/squadruns{path}", azurite.table_endpoint()));
-        request
-            .bearer_auth(storage_token())
-            .header("accept", "application/json;odata=nometadata")
-            .header("x-ms-version", "2020-12-06")
-    };
     let theirs = serde_json::json!({ "PartitionKey": "local", "RowKey": "a", "status": "held" });
-    assert!(request(reqwest::Method::POST, "").json(&theirs).send().await.unwrap().status().is_success());
+    assert!(
+        request(&azurite, reqwest::Method::POST, "")
+            .json(&theirs)
+            .send()
+            .await
+            .unwrap()
+            .status()
+            .is_success()
+    );
     let version = write(vec![Mishap::LosesRequest], Op::Replace(version, vec![2])).await.unwrap();
 
     let (rival, place) = (store(&azurite, vec![]), (partition.clone(), key.clone()));
@@ -149,9 +180,30 @@ async fn a_commit_is_reported_truly_whatever_befalls_it_and_leaves_no_stray_row(
     assert!(failed.to_string().contains("400 InvalidInput"), "{failed}");
     write(vec![lost_reply()], Op::Delete(current().await.version)).await.unwrap();
 
-    let left: Value = request(reqwest::Method::GET, "()").send().await.unwrap().json().await.unwrap();
-    assert_eq!(
-        left["value"].as_array().unwrap().iter().map(|row| &row["status"]).collect::<Vec<_>>(),
-        ["held"]
-    );
+    assert_eq!(pluck(&rows(&azurite).await, "status"), serde_json::json!(["held"]));
+}
+
+#[tokio::test]
+#[ignore = "needs Azurite"]
+async fn chunks_that_a_crash_left_are_collected_once_they_are_old_and_no_others() {
+    let azurite = Azurite::start().await;
+    let (partition, sound) = (Partition::Tenant(TenantId::local()), store(&azurite, vec![]));
+    let large = || Op::Create(vec![1; 100_000]);
+    sound.write(&partition, Collection::Briefs.key("kept"), large()).await.unwrap();
+    let count = async || rows(&azurite).await.as_array().unwrap().len();
+    let before = count().await;
+
+    let (dead, death) = oneshot::channel();
+    let crashing = store(&azurite, vec![Mishap::Dies(dead), Mishap::Passes]);
+    tokio::select! {
+        written = crashing.write(&partition, Collection::Briefs.key("lost"), large()) => panic!("{written:?}"),
+        _ = death => {}
+    }
+    sound.reclaim(&partition, Timestamp::now() - Duration::from_hours(1)).await.unwrap();
+    assert_eq!(count().await, before + 1, "a young chunk may belong to a commit under way");
+
+    sound.reclaim(&partition, Timestamp::now() + Duration::from_hours(1)).await.unwrap();
+    assert_eq!(count().await, before);
+    let kept = sound.get(&partition, &Collection::Briefs.key("kept")).await.unwrap().unwrap();
+    assert_eq!(kept.value.len(), 100_000);
 }

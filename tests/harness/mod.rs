@@ -1,5 +1,6 @@
 //! What the tests are made with. Everything here stays on loopback.
 
+pub mod audience;
 pub mod azurite;
 pub mod editor;
 pub mod issuer;
@@ -8,6 +9,7 @@ pub mod loopback;
 pub mod model;
 pub mod process;
 pub mod product;
+pub mod store;
 
 use std::{path::PathBuf, sync::LazyLock};
 

@@ -29,6 +29,7 @@ pub fn binary() -> PathBuf {
 pub struct Program {
     folder: Arc<TempDir>,
     variables: Vec<(String, String)>,
+    limits: Option<&'static str>,
 }
 
 pub struct Output {
@@ -52,7 +53,7 @@ impl Output {
 
 impl Program {
     pub fn new() -> Self {
-        Self { folder: Arc::new(TempDir::new().unwrap()), variables: Vec::new() }
+        Self { folder: Arc::new(TempDir::new().unwrap()), variables: Vec::new(), limits: None }
     }
 
     pub fn folder(&self) -> &Path {
@@ -61,10 +62,12 @@ impl Program {
 
     /// The same folder, with more settings.
     pub fn with(&self, settings: &[(&str, &str)]) -> Self {
-        Self {
-            folder: self.folder.clone(),
-            variables: [self.variables.clone(), variables(settings)].concat(),
-        }
+        Self { variables: [self.variables.clone(), variables(settings)].concat(), ..self.clone() }
+    }
+
+    /// The same folder, with a shell running `limits` before it becomes the program.
+    pub fn under(&self, limits: &'static str) -> Self {
+        Self { limits: Some(limits), ..self.clone() }
     }
 
     /// The same folder, with a variable under its full name.
@@ -88,7 +91,10 @@ impl Program {
     }
 
     pub fn command(&self, arguments: &[&str]) -> Command {
-        let mut command = Command::new(binary());
+        let mut command = Command::new(self.limits.map_or_else(binary, |_| "/bin/sh".into()));
+        if let Some(limits) = self.limits {
+            command.args(["-c", &format!("{limits}; exec \"$0\" \"$@\"")]).arg(binary());
+        }
         command
             .args(arguments)
             .current_dir(self.folder())

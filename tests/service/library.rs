@@ -95,3 +95,13 @@ fn the_registry_finds_a_team_in_any_case_and_lists_the_others() {
     assert_eq!(registry.get("BILLING").unwrap().name(), "Accounts");
     assert!(registry.get("sales").unwrap_err().message.ends_with("the teams are: billing"));
 }
+
+#[tokio::test(start_paused = true)]
+async fn a_session_set_to_convene_the_council_does_so_on_a_follow_up_too() {
+    let model = ScriptedModel::agreeable();
+    let squad = squad(&model).configure_session(|session| session.council = true).build().unwrap();
+    let session = squad.create_session();
+    for text in ["Research the zebra cache", "And what about it next week?"] {
+        assert_eq!(squad.run(text, &session).await.unwrap().verdict, Some(Verdict::Go), "{text}");
+    }
+}

@@ -1,7 +1,7 @@
 use super::fresh_tenant;
 use crate::{
     Batch, Collection, Key, MAX_BATCH, MAX_KEY_BYTES, Op, Partition, Record, RunStateStore, Scan, StoreError,
-    Version, Write,
+    Timestamp, Version, Write,
 };
 
 pub async fn run_state_store(store: &dyn RunStateStore) {
@@ -17,6 +17,7 @@ pub async fn run_state_store(store: &dyn RunStateStore) {
     large_values_are_replaced_whole(fresh()).await;
     a_full_batch_of_large_values_fits(fresh()).await;
     racing_writers_lose_no_update(fresh()).await;
+    reclaiming_space_loses_no_record(fresh()).await;
 }
 
 struct Probe<'a> {
@@ -48,6 +49,8 @@ impl Probe<'_> {
 
     async fn names(&self, scan: Scan) -> Vec<String> {
         let records = self.store.scan(&self.partition, &scan).await.expect("scanning works");
+        let each = self.store.scan_each(&self.partition, &scan).await.expect("scanning works");
+        assert!(each.into_iter().eq(records.iter().cloned().map(Ok)), "both scans give the same records");
         records.into_iter().map(|record| record.key.name).collect()
     }
 }
@@ -225,4 +228,15 @@ async fn racing_writers_lose_no_update(probe: Probe<'_>) {
     };
     futures::future::join_all((0..6).map(|_| add_five())).await;
     assert_eq!(probe.value("counter").await, Some(vec![30]));
+}
+
+async fn reclaiming_space_loses_no_record(probe: Probe<'_>) {
+    let large = vec![7; 300_000];
+    probe.create("kept", &large).await;
+    let removed = probe.create("removed", &large).await;
+    probe.commit(vec![("removed", Op::Delete(removed))]).await.expect("deleting works");
+    let kept = probe.get("kept").await;
+
+    probe.store.reclaim(&probe.partition, Timestamp::MAX).await.expect("reclaiming works");
+    assert!(probe.get("kept").await == kept, "a record keeps its value and its version");
 }
