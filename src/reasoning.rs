@@ -17,7 +17,7 @@ const TAGS: [(&str, &str); 8] = [
 ];
 
 /// What follows the reasoning in `reply`.
-pub fn after_reasoning(reply: &str) -> &str {
+pub(crate) fn after_reasoning(reply: &str) -> &str {
     after_last(reply, &closing_tags(reply), Setting::InSentence)
 }
 

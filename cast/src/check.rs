@@ -9,7 +9,7 @@ use crate::{
     files::{ROSTER, ROUTING},
 };
 
-pub fn unplayable(cast: &Cast) -> Vec<Finding> {
+pub(crate) fn unplayable(cast: &Cast) -> Vec<Finding> {
     // A run cannot do without these. Any other role is a specialist, whom a run leaves out and says so.
     let in_profiles = cast.profiles.iter().flat_map(|profile| &profile.roles);
     let mut essential = BTreeSet::from([Role::RESEARCHER, Role::LEAD, Role::TESTER, Role::RAI]);

@@ -12,25 +12,25 @@ use walkdir::WalkDir;
 
 use crate::{CastError, Finding};
 
-pub const ROUTING: &str = "instructions/squad/squad-routing.instructions.md";
-pub const ROSTER: &str = "instructions/squad/squad-roster.instructions.md";
-pub const MAX_FILE_BYTES: usize = 1 << 20;
+pub(crate) const ROUTING: &str = "instructions/squad/squad-routing.instructions.md";
+pub(crate) const ROSTER: &str = "instructions/squad/squad-roster.instructions.md";
+pub(crate) const MAX_FILE_BYTES: usize = 1 << 20;
 
 static BUILTIN: Dir<'_> = include_dir!("$CARGO_MANIFEST_DIR/builtin");
 
-pub struct CastFile {
+pub(crate) struct CastFile {
     /// Relative to the root, with `/` between folders.
     pub path: String,
     pub text: Cow<'static, str>,
 }
 
 impl CastFile {
-    pub fn is_persona(&self) -> bool {
+    pub(crate) fn is_persona(&self) -> bool {
         self.path.starts_with("agents/")
     }
 }
 
-pub fn builtin() -> Vec<CastFile> {
+pub(crate) fn builtin() -> Vec<CastFile> {
     let folders = ["agents", "instructions/squad"].into_iter().filter_map(|folder| BUILTIN.get_dir(folder));
     let files = folders.flat_map(Dir::files);
     files
@@ -39,7 +39,7 @@ pub fn builtin() -> Vec<CastFile> {
 }
 
 /// The two tables, then the persona files depth first by name. An unreadable persona is a finding, not an error.
-pub fn on_disk(root: &Path) -> Result<(Vec<CastFile>, Vec<Finding>), CastError> {
+pub(crate) fn on_disk(root: &Path) -> Result<(Vec<CastFile>, Vec<Finding>), CastError> {
     let (mut files, mut findings) = (Vec::new(), Vec::new());
     for table in [ROUTING, ROSTER] {
         let text = read_text(&root.join(table), MAX_FILE_BYTES)

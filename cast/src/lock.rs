@@ -56,7 +56,7 @@ pub fn lock(root: &Path) -> Result<usize, CastError> {
 }
 
 /// Checks `files` against the cast's lock or, failing one, its hashed manifest. Returns which it was.
-pub fn verify(root: &Path, files: &[CastFile]) -> Result<Option<PathBuf>, CastError> {
+pub(crate) fn verify(root: &Path, files: &[CastFile]) -> Result<Option<PathBuf>, CastError> {
     let Some((by, lock)) = find(root)? else { return Ok(None) };
     let texts: HashMap<&String, &str> = files.iter().map(|file| (&file.path, &*file.text)).collect();
     let changed = lock.files.iter().filter_map(|Locked { path, sha256 }| {

@@ -7,7 +7,7 @@ use squad_core::{Persona, text::one_line};
 
 use crate::files::CastFile;
 
-pub fn parse(file: &CastFile) -> Result<Persona, String> {
+pub(crate) fn parse(file: &CastFile) -> Result<Persona, String> {
     let is_rule = |line: &str| line.trim() == "---";
     let text = file.text.trim_start();
     let mut lines = text.split_inclusive('\n');

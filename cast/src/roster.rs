@@ -4,7 +4,7 @@ use squad_core::{Member, Profile, Role, RoutingRow};
 
 use crate::table::{Table, items};
 
-pub fn routing(tables: &[Table<'_>]) -> Option<Vec<RoutingRow>> {
+pub(crate) fn routing(tables: &[Table<'_>]) -> Option<Vec<RoutingRow>> {
     tables.iter().find_map(|table| {
         let (pattern, roles) = (table.column("pattern").or(table.column("keyword"))?, table.column("role")?);
         let rows = table.rows().map(|row| RoutingRow {
@@ -20,7 +20,7 @@ fn without_optional(target: &str) -> String {
     target[..cut].trim_end().into()
 }
 
-pub fn members(tables: &[Table<'_>]) -> Option<Vec<Member>> {
+pub(crate) fn members(tables: &[Table<'_>]) -> Option<Vec<Member>> {
     tables.iter().find_map(|table| {
         let (role, primary) = (table.column("role")?, table.column("primary")?);
         let (member_name, alternates) = (table.column("member name"), table.column("alternate"));
@@ -42,7 +42,7 @@ pub fn members(tables: &[Table<'_>]) -> Option<Vec<Member>> {
     })
 }
 
-pub fn profiles(tables: &[Table<'_>]) -> Vec<Profile> {
+pub(crate) fn profiles(tables: &[Table<'_>]) -> Vec<Profile> {
     let found = tables.iter().find_map(|table| {
         let (name, members) = (table.column("profile")?, table.column("members")?);
         let profiles = table.rows().filter(|row| !row[name].is_empty());

@@ -2,13 +2,13 @@
 
 use squad_core::text::one_line;
 
-pub struct Table<'a> {
+pub(crate) struct Table<'a> {
     /// In lower case.
     headers: Vec<String>,
     rows: Vec<&'a str>,
 }
 
-pub fn tables(text: &str) -> Vec<Table<'_>> {
+pub(crate) fn tables(text: &str) -> Vec<Table<'_>> {
     let mut in_fence = false;
     let outside_fences = text.lines().map(str::trim).map(|line| {
         in_fence ^= line.starts_with("```") || line.starts_with("~~~");
@@ -28,12 +28,12 @@ pub fn tables(text: &str) -> Vec<Table<'_>> {
 
 impl Table<'_> {
     /// The first column whose header holds `words`.
-    pub fn column(&self, words: &str) -> Option<usize> {
+    pub(crate) fn column(&self, words: &str) -> Option<usize> {
         self.headers.iter().position(|header| header.contains(words))
     }
 
     /// Each row's cells, as many as there are headers.
-    pub fn rows(&self) -> impl Iterator<Item = Vec<String>> {
+    pub(crate) fn rows(&self) -> impl Iterator<Item = Vec<String>> {
         self.rows.iter().map(|row| {
             let mut cells = cells(row);
             cells.resize(self.headers.len(), String::new());
@@ -49,6 +49,6 @@ fn cells(row: &str) -> Vec<String> {
 }
 
 /// The items of a cell that holds a list. A lone dash is an empty one.
-pub fn items(cell: &str) -> impl Iterator<Item = &str> {
+pub(crate) fn items(cell: &str) -> impl Iterator<Item = &str> {
     cell.split([',', ';']).map(str::trim).filter(|item| item.contains(char::is_alphanumeric))
 }

@@ -5,7 +5,7 @@ use serde_json::{Value, json};
 
 #[derive(Debug, Clone, Deserialize)]
 #[serde(deny_unknown_fields)]
-pub struct Input {
+pub(crate) struct Input {
     #[serde(rename = "type")]
     kind: Kind,
     description: String,
@@ -37,7 +37,7 @@ enum Format {
 }
 
 impl Input {
-    pub fn schema(&self) -> Value {
+    pub(crate) fn schema(&self) -> Value {
         let mut schema =
             json!({ "type": format!("{:?}", self.kind).to_lowercase(), "description": self.description });
         if !self.values.is_empty() {
@@ -58,7 +58,7 @@ impl Input {
     }
 
     /// A value that it takes.
-    pub fn example(&self) -> Value {
+    pub(crate) fn example(&self) -> Value {
         let mut example = match self.kind {
             Kind::String => json!(self.values.first().map_or("text", String::as_str)),
             Kind::Boolean => json!(true),
@@ -71,7 +71,7 @@ impl Input {
     }
 
     /// What `value` must be, if it is not. A list given as text becomes an array.
-    pub fn objection(&self, value: &mut Value) -> Option<String> {
+    pub(crate) fn objection(&self, value: &mut Value) -> Option<String> {
         if let (Some(Format::List), Some(text)) = (self.format, value.as_str()) {
             *value = text.split(',').map(str::trim).collect();
         }

@@ -8,7 +8,7 @@ use squad_ports::{SecretString, TenantId};
 use crate::{SquadOptions, reader::Reader};
 
 /// Each team's folder by its name. `default` is the one that a call gets when it names none.
-pub fn teams(reader: &mut Reader) -> BTreeMap<String, PathBuf> {
+pub(crate) fn teams(reader: &mut Reader) -> BTreeMap<String, PathBuf> {
     let root =
         |text: &str| text.parse::<SquadOptions>().ok().and_then(|options| options.team_root.or(options.cwd));
     let mut teams: BTreeMap<_, _> = SquadOptions::connection_strings(&reader.vars, &[])

@@ -16,7 +16,7 @@ const NAMES: SettingNames = SettingNames {
 };
 
 /// The policy, and whether a price in it is a default.
-pub fn read(reader: &mut Reader) -> (Policy, bool) {
+pub(crate) fn read(reader: &mut Reader) -> (Policy, bool) {
     let default = Policy::default();
     let (input, output) = (reader.dollars("PRICE_INPUT_PER_MTOK"), reader.dollars("PRICE_OUTPUT_PER_MTOK"));
     let policy = Policy {

@@ -10,19 +10,19 @@ use squad_core::{Usd, text::first_chars};
 use squad_ports::SecretString;
 use url::Url;
 
-pub const PREFIX: &str = "SQUAD_MCP_";
+pub(crate) const PREFIX: &str = "SQUAD_MCP_";
 /// The variables that go by their own name.
 const UNPREFIXED: &[&str] =
     &["PORT", "MCP_SERVER_PORT", "IDENTITY_ENDPOINT", "IDENTITY_HEADER", "INTERNAL_API_TOKEN"];
 
-pub struct Reader {
+pub(crate) struct Reader {
     pub vars: BTreeMap<String, String>,
     pub warnings: Vec<String>,
     pub asked: BTreeSet<String>,
     pub problems: Vec<String>,
 }
 
-pub fn full_name(name: &str) -> String {
+pub(crate) fn full_name(name: &str) -> String {
     if UNPREFIXED.contains(&name)
         || name.starts_with("OTEL_")
         || name.starts_with("AZURE_") && name != "AZURE_CREDENTIAL"
@@ -35,7 +35,7 @@ pub fn full_name(name: &str) -> String {
 
 impl Reader {
     /// Blank values count as unset: deployment templates pass what they lack as empty text.
-    pub fn new(vars: impl IntoIterator<Item = (String, String)>) -> Self {
+    pub(crate) fn new(vars: impl IntoIterator<Item = (String, String)>) -> Self {
         let mut vars: BTreeMap<_, _> =
             vars.into_iter().map(|(name, value)| (name, value.trim().to_owned())).collect();
         vars.retain(|_, value| !value.is_empty());
@@ -43,30 +43,35 @@ impl Reader {
     }
 
     /// The variables with our prefix that nothing has asked for.
-    pub fn unread(&self) -> impl Iterator<Item = (&String, &String)> {
+    pub(crate) fn unread(&self) -> impl Iterator<Item = (&String, &String)> {
         self.vars.iter().filter(|(name, _)| name.starts_with(PREFIX) && !self.asked.contains(*name))
     }
 
-    pub fn refuse(&mut self, name: &str, why: &str) {
+    pub(crate) fn refuse(&mut self, name: &str, why: &str) {
         self.problems.push(format!("{} {why}", full_name(name)));
     }
 
-    pub fn text(&mut self, name: &str) -> Option<String> {
+    pub(crate) fn text(&mut self, name: &str) -> Option<String> {
         self.asked.insert(full_name(name));
         self.vars.get(&full_name(name)).cloned()
     }
 
-    pub fn secret(&mut self, name: &str) -> Option<SecretString> {
+    pub(crate) fn secret(&mut self, name: &str) -> Option<SecretString> {
         self.text(name).map(Into::into)
     }
 
-    pub fn list(&mut self, name: &str) -> Vec<String> {
+    pub(crate) fn list(&mut self, name: &str) -> Vec<String> {
         let text = self.text(name).unwrap_or_default();
         text.split(',').map(str::trim).filter(|item| !item.is_empty()).map(str::to_owned).collect()
     }
 
     /// The value as `parse` reads it. One that it cannot read is quoted, so this is not for secrets.
-    pub fn value<T>(&mut self, name: &str, wanted: &str, parse: impl FnOnce(&str) -> Option<T>) -> Option<T> {
+    pub(crate) fn value<T>(
+        &mut self,
+        name: &str,
+        wanted: &str,
+        parse: impl FnOnce(&str) -> Option<T>,
+    ) -> Option<T> {
         let text = self.text(name)?;
         let value = parse(&text);
         if value.is_none() {
@@ -75,7 +80,7 @@ impl Reader {
         value
     }
 
-    pub fn choice<T: Copy>(&mut self, name: &str, choices: &[(&str, T)]) -> Option<T> {
+    pub(crate) fn choice<T: Copy>(&mut self, name: &str, choices: &[(&str, T)]) -> Option<T> {
         let names: Vec<&str> = choices.iter().map(|(name, _)| *name).collect();
         let chosen = |text: &str| {
             choices.iter().find(|(name, _)| name.eq_ignore_ascii_case(text)).map(|(_, value)| *value)
@@ -83,28 +88,28 @@ impl Reader {
         self.value(name, &format!("one of: {}", names.join(", ")), chosen)
     }
 
-    pub fn flag(&mut self, name: &str) -> Option<bool> {
+    pub(crate) fn flag(&mut self, name: &str) -> Option<bool> {
         self.choice(name, &[("true", true), ("false", false)])
     }
 
-    pub fn whole(&mut self, name: &str, range: RangeInclusive<u32>) -> Option<u32> {
+    pub(crate) fn whole(&mut self, name: &str, range: RangeInclusive<u32>) -> Option<u32> {
         let wanted = format!("a whole number from {} to {}", range.start(), range.end());
         self.value(name, &wanted, |text| text.parse().ok().filter(|number| range.contains(number)))
     }
 
-    pub fn millis(&mut self, name: &str, least: u32) -> Option<Duration> {
+    pub(crate) fn millis(&mut self, name: &str, least: u32) -> Option<Duration> {
         const DAY: u32 = 86_400_000;
         self.whole(name, least..=DAY).map(|millis| Duration::from_millis(millis.into()))
     }
 
-    pub fn dollars(&mut self, name: &str) -> Option<Usd> {
+    pub(crate) fn dollars(&mut self, name: &str) -> Option<Usd> {
         let amount = |text: &str| text.parse::<f64>().ok().filter(|amount| (0.0..=1e12).contains(amount));
         self.value(name, "an amount of US dollars such as 12.5, with no sign or separator", amount)
             .map(Usd::dollars)
     }
 
     /// An address can hold a secret, so a bad one is not quoted.
-    pub fn url(&mut self, name: &str) -> Option<Url> {
+    pub(crate) fn url(&mut self, name: &str) -> Option<Url> {
         let url = web_url(&self.text(name)?);
         if url.is_none() {
             self.refuse(name, "must be an address that starts with https:// or http://");
@@ -113,6 +118,6 @@ impl Reader {
     }
 }
 
-pub fn web_url(text: &str) -> Option<Url> {
+pub(crate) fn web_url(text: &str) -> Option<Url> {
     Url::parse(text).ok().filter(|url| matches!(url.scheme(), "http" | "https") && url.has_host())
 }

@@ -28,6 +28,8 @@
 //!
 //! Without `model_backend`, the model is the one that the `SQUAD_MCP_` variables or [`Builder::model`] name.
 
+#![warn(missing_docs)]
+
 mod agent;
 #[doc(hidden)]
 pub mod cli;

@@ -15,24 +15,31 @@ pub trait Datasource: Send + Sync {
     async fn collect(&self, tenant: &TenantId, sources: &[Source], question: &str) -> Vec<Finding>;
 }
 
+/// One place to read from, as the operator described it.
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub struct Source {
     /// Such as `mcp:inventory`.
     pub label: String,
+    /// How it is reached.
     pub access: Access,
     /// How long a success is reused.
     pub cache_for: Duration,
 }
 
+/// The protocols that a source can speak.
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub enum Access {
+    /// One GET, whose body is the finding.
     Http(Address),
+    /// Calls of an MCP server's tools, with a finding each.
     Mcp {
+        /// Where the server is.
         address: Address,
         /// The transport of 2024, with its own event stream.
         over_sse: bool,
         /// The only tools that are called, in this order. Never empty.
         tools: Vec<String>,
+        /// Given to every tool.
         arguments: Map<String, Value>,
         /// The argument that carries the question.
         question_as: Option<String>,
@@ -44,7 +51,9 @@ pub enum Access {
 /// Either part may hold a secret, so neither prints.
 #[derive(Clone, PartialEq, Eq)]
 pub struct Address {
+    /// With its variables filled in.
     pub url: String,
+    /// Sent with every request.
     pub headers: BTreeMap<String, String>,
 }
 
@@ -54,6 +63,7 @@ impl fmt::Debug for Address {
     }
 }
 
+/// What one source or tool gave.
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub struct Finding {
     /// Such as `mcp:inventory:list_hosts`.

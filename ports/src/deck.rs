@@ -4,6 +4,7 @@ use secrecy::SecretString;
 
 use crate::{StoreError, TenantId};
 
+/// The media type under which a deck is served.
 pub const PPTX_CONTENT_TYPE: &str =
     "application/vnd.openxmlformats-officedocument.presentationml.presentation";
 
@@ -14,9 +15,12 @@ pub trait DeckRenderer: Send + Sync {
     async fn render(&self, content_yaml: String, style_yaml: Option<String>) -> Result<Deck, RejectedDeck>;
 }
 
+/// A finished PowerPoint file.
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub struct Deck {
+    /// The whole `.pptx`.
     pub bytes: Vec<u8>,
+    /// How many it has.
     pub slides: usize,
     /// Whether the operator's template was used.
     pub branded: bool,

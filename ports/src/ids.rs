@@ -8,11 +8,13 @@ use uuid::Uuid;
 #[serde(try_from = "String")]
 pub struct TenantId(String);
 
+/// The text cannot be a [`TenantId`].
 #[derive(Debug, thiserror::Error)]
 #[error("a tenant id is 1 to {} bytes with no control characters", TenantId::MAX_BYTES)]
 pub struct InvalidTenant;
 
 impl TenantId {
+    /// The longest id, in UTF-8.
     pub const MAX_BYTES: usize = 128;
 
     /// The tenant of the terminal, of stdio and of the local trial.
@@ -20,6 +22,7 @@ impl TenantId {
         Self("local".into())
     }
 
+    /// The id as it was given.
     pub fn as_str(&self) -> &str {
         &self.0
     }
@@ -48,14 +51,17 @@ impl fmt::Display for TenantId {
     }
 }
 
+/// Names a run. Knowing it grants nothing: the run's tenant does.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 pub struct RunId(Uuid);
 
+/// The text cannot be a [`RunId`].
 #[derive(Debug, thiserror::Error)]
 #[error("a run id is a UUID, as printed when the run started")]
 pub struct InvalidRunId;
 
 impl RunId {
+    /// One that no other run has.
     pub fn random() -> Self {
         Self(Uuid::new_v4())
     }

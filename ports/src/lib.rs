@@ -1,6 +1,8 @@
 //! What the squad needs from the outside world. Each trait states its duties, and
 //! the `contract` feature holds the tests of them.
 
+#![warn(missing_docs)]
+
 mod approval;
 mod backoff;
 mod clock;

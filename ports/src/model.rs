@@ -21,6 +21,7 @@ pub trait ModelBackend: Send + Sync {
     async fn complete(&self, call: ModelCall, fragments: Fragments) -> Result<Completion, ModelError>;
 }
 
+/// What an approval knows of a model.
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub struct ModelName {
     /// The model or deployment, as shown to an approver.
@@ -29,28 +30,38 @@ pub struct ModelName {
     pub location: String,
 }
 
+/// Which of the operator's two models a persona asks for. One model may serve both.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
 pub enum Tier {
+    /// The cheaper one, for light work.
     Fast,
+    /// The one for everything else.
     #[default]
     Default,
 }
 
+/// One prompt, with no history but what its text holds.
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub struct ModelCall {
     /// The persona and the output rules. Never caller text.
     pub system: String,
+    /// The request, and the earlier work that the step builds on.
     pub user: String,
     /// The JSON shape wanted. A backend that cannot enforce it asks without it.
     pub schema: Option<AnswerSchema>,
+    /// Which model is to answer.
     pub tier: Tier,
+    /// The reservation counts on it, so it must be passed on to the model.
     pub max_output_tokens: u32,
 }
 
+/// The shape of an answer that code will read.
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub struct AnswerSchema {
+    /// Such as `ballot`.
     pub name: &'static str,
+    /// A JSON Schema.
     pub json: serde_json::Value,
 }
 
@@ -61,10 +72,12 @@ pub struct Fragments(Option<Arc<Listener>>);
 type Listener = dyn Fn(&str) + Send + Sync;
 
 impl Fragments {
+    /// `listener` must return at once.
     pub fn to(listener: impl Fn(&str) + Send + Sync + 'static) -> Self {
         Self(Some(Arc::new(listener)))
     }
 
+    /// Passes on the next piece.
     pub fn send(&self, text: &str) {
         if let Some(listener) = &self.0 {
             listener(text);
@@ -72,16 +85,21 @@ impl Fragments {
     }
 }
 
+/// A model's whole answer.
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub struct Completion {
+    /// What the fragments join to.
     pub text: String,
+    /// Whether the text is all that the model had to say.
     pub finish: Finish,
     /// `None` when the provider reported nothing; the core then estimates.
     pub tokens: Option<Tokens>,
 }
 
+/// Why a model stopped writing.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Finish {
+    /// It came to its own end.
     Complete,
     /// The output limit was reached.
     Cut,
@@ -89,9 +107,12 @@ pub enum Finish {
     Filtered,
 }
 
+/// What a provider bills.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Tokens {
+    /// Of the prompt.
     pub input: u64,
+    /// Of the answer.
     pub output: u64,
 }
 
@@ -101,7 +122,12 @@ pub struct Tokens {
 pub enum ModelError {
     /// Unbilled and worth another try: 429, 5xx, no connection.
     #[error("{message}")]
-    Busy { message: String, retry_after: Option<Duration> },
+    Busy {
+        /// The cause and the remedy.
+        message: String,
+        /// How long the provider asked to be left alone.
+        retry_after: Option<Duration>,
+    },
     /// Unbilled, and another try would fare the same: a bad key, an unknown model.
     #[error("{0}")]
     Refused(String),
@@ -119,9 +145,11 @@ pub enum ModelError {
 /// A source of bearer tokens for an outside service. It is asked for every request, so it caches.
 #[async_trait]
 pub trait TokenProvider: Send + Sync {
+    /// One that is good for at least the next request.
     async fn token(&self) -> Result<SecretString, TokenError>;
 }
 
+/// Why there is no token. It is shown and logged, so it holds no secret.
 #[derive(Debug, Clone, thiserror::Error)]
 #[error("{0}")]
 pub struct TokenError(pub String);

@@ -13,11 +13,13 @@ struct Envelope<T> {
     data: T,
 }
 
+/// `data` as a value of the current format.
 pub fn encode<T: Serialize>(data: &T) -> Vec<u8> {
     serde_json::to_vec(&Envelope { format: FORMAT, data }).expect("stored types serialize to JSON")
 }
 
 impl Record {
+    /// The inverse of [`encode`]. A damaged or newer value is [`StoreError::Unreadable`].
     pub fn decode<T: DeserializeOwned>(&self) -> Result<T, StoreError> {
         self.try_decode().map_err(BadRecord::into_error)
     }

@@ -16,6 +16,7 @@ pub const MAX_VALUE_BYTES: usize = 32 << 20;
 /// Versioned records, by partition and key. The only storage that the squad has.
 #[async_trait]
 pub trait RunStateStore: Send + Sync {
+    /// It sees every commit that has returned, in any process.
     async fn get(&self, partition: &Partition, key: &Key) -> Result<Option<Record>, StoreError>;
 
     /// What [`get`](Self::get) gives for each of `keys`, in their order. A backend may save trips here.
@@ -57,10 +58,12 @@ impl dyn RunStateStore + '_ {
     }
 }
 
+/// The bound of a commit and of a scan.
 #[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub enum Partition {
     /// The list of tenants and the hints of due work. No caller can name it.
     System,
+    /// Everything that one tenant owns.
     Tenant(TenantId),
 }
 
@@ -89,8 +92,10 @@ macro_rules! collections {
         }
 
         impl Collection {
+            /// In the order in which an export copies them.
             pub const ALL: &[Self] = &[$(Self::$variant),*];
 
+            /// As it is stored.
             pub fn name(self) -> &'static str {
                 match self {
                     $(Self::$variant => $name,)*
@@ -101,29 +106,40 @@ macro_rules! collections {
 }
 
 collections! {
+    /// The list that export and housekeeping go by.
     Tenants = "tenants",
-    /// Hints that a run may need a driver.
+    /// Hints that a run may need a driver, and each tenant's undelivered notices.
     Due = "due",
     /// The request and context of each run.
     Briefs = "briefs",
+    /// Each run's answers and feedback, in order.
     Journal = "journal",
+    /// The decision on each hold.
     Approvals = "approvals",
+    /// Who did what to which run.
     Audit = "audit",
+    /// What is spent and reserved, by month.
     Spend = "spend",
+    /// Which of a tenant's runs are driven or held.
     Occupancy = "occupancy",
+    /// The plan and state of each run.
     Runs = "runs",
     /// Run ids by outcome and time.
     RunIndex = "index",
     /// Decks that the service serves itself, until their links expire.
     Decks = "decks",
+    /// Guided workflows, with their tasks.
     Workflows = "workflows",
     /// Rosters, running totals and what each member has read.
     Teams = "teams",
+    /// What was posted in rooms, and its indexes.
     Messages = "messages",
+    /// The history of each session.
     Conversations = "conversations",
 }
 
 impl Collection {
+    /// The key of the record `name` in this collection.
     pub fn key(self, name: impl ToString) -> Key {
         Key { collection: self, name: name.to_string() }
     }
@@ -134,8 +150,10 @@ impl Collection {
     }
 }
 
+/// Names a record within its partition.
 #[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Key {
+    /// The same name may be in several.
     pub collection: Collection,
     /// Any text of at most [`MAX_KEY_BYTES`].
     pub name: String,
@@ -147,16 +165,21 @@ impl fmt::Display for Key {
     }
 }
 
+/// One page of a collection. [`Collection::scan`] makes it.
 #[derive(Debug, Clone)]
 pub struct Scan {
+    /// No other's records are given.
     pub collection: Collection,
+    /// Only names that start with it.
     pub prefix: String,
     /// Only names greater than this one.
     pub after: Option<String>,
+    /// The most records to give.
     pub limit: usize,
 }
 
 impl Scan {
+    /// The page that follows the name `after`.
     pub fn after(self, after: Option<String>) -> Self {
         Self { after, ..self }
     }
@@ -167,15 +190,20 @@ impl Scan {
 pub struct Version(pub String);
 
 impl Version {
+    /// A random one, for a backend that has none of its own.
     pub fn fresh() -> Self {
         Self(Uuid::new_v4().simple().to_string())
     }
 }
 
+/// A value as it was read.
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub struct Record {
+    /// Where it is.
     pub key: Key,
+    /// What a later write must expect, to change it.
     pub version: Version,
+    /// Opaque to the store.
     pub value: Vec<u8>,
 }
 
@@ -184,7 +212,9 @@ pub struct Record {
 #[error("{message}")]
 #[non_exhaustive]
 pub struct BadRecord {
+    /// Where it is.
     pub key: Key,
+    /// It decides the remedy.
     pub flaw: Flaw,
     /// Names the record and the remedy, and quotes nothing of the value.
     pub message: String,
@@ -194,6 +224,7 @@ pub struct BadRecord {
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Flaw {
+    /// Its bytes are not what was written.
     Damaged,
     /// A later release wrote it.
     Newer,
@@ -207,6 +238,7 @@ impl BadRecord {
         Self { key: key.clone(), flaw, message: format!("the record {key} {why}") }
     }
 
+    /// One with [`Flaw::Damaged`].
     pub fn damaged(key: &Key) -> Self {
         Self::new(key, Flaw::Damaged, "is damaged; restore it from a backup")
     }
@@ -217,17 +249,23 @@ impl BadRecord {
     }
 }
 
+/// One part of a [`Batch`].
 #[derive(Debug, Clone)]
 pub struct Write {
+    /// No other write of the batch has it.
     pub key: Key,
+    /// What is done there.
     pub op: Op,
 }
 
+/// A change to one record, and what it expects to find.
 #[derive(Debug, Clone)]
 pub enum Op {
     /// Expects no record.
     Create(Vec<u8>),
+    /// Expects that version.
     Replace(Version, Vec<u8>),
+    /// Expects that version.
     Delete(Version),
     /// Deletes whatever is there, if anything is.
     Clear,
@@ -255,6 +293,7 @@ impl Op {
         }
     }
 
+    /// The value that it writes, if it writes one.
     pub fn value_mut(&mut self) -> Option<&mut Vec<u8>> {
         match self {
             Self::Create(value) | Self::Replace(_, value) => Some(value),
@@ -268,6 +307,7 @@ impl Op {
 pub struct Batch(Vec<Write>);
 
 impl Batch {
+    /// Refuses too many writes, a key or value that is too long, and a key that comes twice.
     pub fn new(mut writes: Vec<Write>) -> Result<Self, StoreError> {
         let refuse = |why: String| Err(StoreError::TooLarge(why));
         if writes.len() > MAX_BATCH {
@@ -288,6 +328,7 @@ impl Batch {
         Ok(Self(writes))
     }
 
+    /// In the order given.
     pub fn writes(&self) -> &[Write] {
         &self.0
     }
@@ -297,11 +338,13 @@ impl Batch {
         self.0.iter_mut().filter_map(|Write { key, op }| Some((&*key, op.value_mut()?)))
     }
 
+    /// In the order given.
     pub fn into_writes(self) -> Vec<Write> {
         self.0
     }
 }
 
+/// Why the store did not do as it was asked. The variant decides whether it is tried again.
 #[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
 pub enum StoreError {
     /// Another writer was first. Nothing was changed.
@@ -313,6 +356,7 @@ pub enum StoreError {
     /// The store or one record is damaged, newer than this program, or sealed with another key.
     #[error("{0}")]
     Unreadable(String),
+    /// A stated limit was passed. Nothing was changed.
     #[error("the store refuses the write: {0}")]
     TooLarge(String),
 }

@@ -3,7 +3,7 @@
 use super::values::plain;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum Label {
+pub(crate) enum Label {
     Verdict,
     Risk,
     BlockingIssues,
@@ -13,7 +13,7 @@ pub enum Label {
 }
 
 impl Label {
-    pub fn named(name: &str) -> Option<Self> {
+    pub(crate) fn named(name: &str) -> Option<Self> {
         const QUALIFIERS: &[&str] =
             &["final", "my", "overall", "residual", "council", "intake", "readiness", "level", "rating"];
         let name = plain(Some(name).filter(|name| name.len() <= 60)?);
@@ -35,7 +35,7 @@ impl Label {
 }
 
 #[derive(Debug, Clone, PartialEq, Eq)]
-pub struct Field {
+pub(crate) struct Field {
     pub label: Label,
     pub value: String,
     /// It stands inside prose, where it may be a quotation. It can make a ballot stricter, never carry one.
@@ -43,7 +43,7 @@ pub struct Field {
 }
 
 /// Every labelled field of `text`, a list giving one field per item. Block quotes are skipped.
-pub fn fields(text: &str) -> Vec<Field> {
+pub(crate) fn fields(text: &str) -> Vec<Field> {
     let lines: Vec<Line<'_>> = text.lines().map(Line::parse).collect();
     let mut found = Vec::new();
     for (at, line) in lines.iter().enumerate() {

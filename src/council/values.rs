@@ -27,13 +27,13 @@ const HEDGES: &[&str] = &[
 ];
 
 /// The lower-case words of `text`, with a space between them.
-pub fn plain(text: &str) -> String {
+pub(super) fn plain(text: &str) -> String {
     let words = text.split(|c: char| !c.is_alphanumeric()).filter(|word| !word.is_empty());
     words.collect::<Vec<_>>().join(" ").to_lowercase()
 }
 
 /// `value` in plain words, cut where an explanation may begin.
-pub fn clauses(value: &str) -> Vec<String> {
+pub(super) fn clauses(value: &str) -> Vec<String> {
     let parts =
         value.split(['.', ',', ';', ':', '(', ')', '—', '–', '!', '\n']).flat_map(|part| part.split(" - "));
     parts.map(plain).filter(|clause| !clause.is_empty()).collect()
@@ -59,7 +59,7 @@ fn named_vote(clause: &str) -> Option<Vote> {
     })
 }
 
-pub fn vote(value: &str) -> Result<Vote, Unreadable> {
+pub(super) fn vote(value: &str) -> Result<Vote, Unreadable> {
     let clauses = clauses(value);
     let first = clauses.first().ok_or(Unreadable::NoVerdict)?;
     let vote = named_vote(first).ok_or(Unreadable::UnclearVerdict)?;
@@ -81,7 +81,7 @@ pub fn vote(value: &str) -> Result<Vote, Unreadable> {
 }
 
 /// `Ok(None)` when the value rates nothing: it is blank, or a sentence about some risk.
-pub fn risk(value: &str) -> Result<Option<Risk>, Unreadable> {
+pub(super) fn risk(value: &str) -> Result<Option<Risk>, Unreadable> {
     let level = |word: &str| match word {
         "high" | "critical" | "severe" | "extreme" | "catastrophic" | "unacceptable" => Some(Risk::High),
         "medium" | "moderate" | "med" => Some(Risk::Medium),
@@ -100,7 +100,7 @@ pub fn risk(value: &str) -> Result<Option<Risk>, Unreadable> {
 }
 
 /// Whether a list item says that the list is empty. "None of the backups work" does not.
-pub fn is_nothing(item: &str) -> bool {
+pub(super) fn is_nothing(item: &str) -> bool {
     const OPENERS: &[&str] = &["none", "no", "nothing", "nil", "null", "na", "n", "not", "zero"];
     const PADDING: &[&str] = &[
         "a",

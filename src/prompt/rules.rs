@@ -3,14 +3,14 @@
 use crate::run::Duty;
 
 /// Personas written for an editor expect tools and a conversation, so this says that there are none.
-pub const SETTING: &str = "You are one step of an advisory squad. You have no tools and cannot ask questions: \
+pub(crate) const SETTING: &str = "You are one step of an advisory squad. You have no tools and cannot ask questions: \
     answer in one message from the text that you are given, and say what you had to assume. Never claim to have run, \
     read, changed or deployed anything. Write in the language of the request.";
 
-pub const SECOND_TRY: &str = "Your first reply could not be read. Reply with the JSON object alone, and keep it short enough to finish.";
+pub(crate) const SECOND_TRY: &str = "Your first reply could not be read. Reply with the JSON object alone, and keep it short enough to finish.";
 
 /// What a step is to do, and the form of its answer.
-pub fn task(duty: Duty) -> &'static str {
+pub(crate) fn task(duty: Duty) -> &'static str {
     match duty {
         Duty::Intake => {
             "Judge whether the request can be worked on. Open with one line: `Verdict: Ready`, `Verdict: Ready-With-Gaps` \

@@ -7,18 +7,18 @@ use super::{
 use crate::{Cast, Role, text::comma_list};
 
 /// The signs in a request that bear on the council.
-pub struct Signs<'a> {
+pub(super) struct Signs<'a> {
     words: Words,
     cast: &'a Cast,
 }
 
 impl<'a> Signs<'a> {
-    pub fn read(words: &Words, cast: &'a Cast) -> Self {
+    pub(super) fn read(words: &Words, cast: &'a Cast) -> Self {
         Self { words: words.without(section("ignored").iter().copied()), cast }
     }
 
     /// Why the council counts as asked for, if it does.
-    pub fn asked(&self, by_input: bool) -> Option<String> {
+    pub(super) fn asked(&self, by_input: bool) -> Option<String> {
         if by_input {
             return Some("the input `council` is true".into());
         }
@@ -34,7 +34,7 @@ impl<'a> Signs<'a> {
     }
 
     /// Why the stakes call for the council unasked, if they do.
-    pub fn warranted(&self) -> Option<String> {
+    pub(super) fn warranted(&self) -> Option<String> {
         if let (Some(shipping), Some(risk)) = (self.first("shipping"), self.first("risk")) {
             return Some(format!("the request joins shipping (\"{shipping}\") to risk (\"{risk}\")"));
         }
@@ -45,7 +45,7 @@ impl<'a> Signs<'a> {
         (spanned.len() >= 2).then(|| format!("the request spans {}", comma_list(spanned)))
     }
 
-    pub fn seats(&self) -> Vec<Role> {
+    pub(super) fn seats(&self) -> Vec<Role> {
         let ai_in_scope = self.first("ai").or(self.first("responsible-ai")).is_some();
         Role::COUNCIL.into_iter().chain(ai_in_scope.then_some(Role::RAI)).collect()
     }

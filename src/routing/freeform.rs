@@ -10,7 +10,7 @@ use crate::{
 /// How many answer a request to the whole team.
 const MOST: usize = 8;
 
-pub fn route(job: &Job, request: &str, options: &Options, cast: &Cast) -> Result<Plan, Uncast> {
+pub(super) fn route(job: &Job, request: &str, options: &Options, cast: &Cast) -> Result<Plan, Uncast> {
     let (words, mut plan) = (Words::of(request), Plan::default());
     let (chosen, why) =
         choose(&words, request.to_lowercase().starts_with("team,") && *job == Job::Pipeline, options, cast)?;

@@ -28,7 +28,7 @@ const IRREGULAR: &[(&str, &[&str])] = &[
 ];
 
 /// One spelling for -ise and -ize, and for -yse and -yze.
-pub fn respell(mut word: String) -> String {
+pub(super) fn respell(mut word: String) -> String {
     for ending in ["se", "ses", "sed", "sing", "sation", "sations"] {
         if let Some(stem) = word.strip_suffix(ending)
             && stem.len() > 3
@@ -42,7 +42,7 @@ pub fn respell(mut word: String) -> String {
 }
 
 /// `word` itself, what it may be inflected from, and its plural.
-pub fn keywords_for(word: &str) -> Vec<String> {
+pub(super) fn keywords_for(word: &str) -> Vec<String> {
     let mut keywords = vec![word.to_owned()];
     let stem = |ending| word.strip_suffix(ending).filter(|stem| stem.len() >= 2);
 

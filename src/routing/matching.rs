@@ -6,7 +6,11 @@ use super::words::Words;
 use crate::{Cast, Casting};
 
 /// Each member whose routing words occur in the request, with those words; most hits first, then in row order.
-pub fn matches<'c>(words: &Words, cast: &'c Cast, owner: Option<&str>) -> Vec<(Casting, Vec<&'c str>)> {
+pub(crate) fn matches<'c>(
+    words: &Words,
+    cast: &'c Cast,
+    owner: Option<&str>,
+) -> Vec<(Casting, Vec<&'c str>)> {
     let mut matches: Vec<(Casting, Vec<&str>)> = Vec::new();
     for row in cast.routing.iter().filter(|row| cast.is_freeform || !row.is_council()) {
         let hits = words.hits(row.keywords.iter().map(String::as_str));

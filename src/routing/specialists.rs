@@ -7,7 +7,7 @@ const MOST: usize = 3;
 
 /// The best matches among those not `otherwise_engaged`. Each choice, and each match
 /// that cannot be played, adds a line to `reasons`.
-pub fn choose(
+pub(super) fn choose(
     words: &Words,
     cast: &Cast,
     owner: Option<&str>,

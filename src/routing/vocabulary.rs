@@ -17,8 +17,8 @@ static SECTIONS: LazyLock<BTreeMap<&str, Vec<&str>>> = LazyLock::new(|| {
 });
 
 /// The concerns of which any two convene the council.
-pub const DOMAINS: [&str; 5] = ["architecture", "security", "cost", "product", "responsible-ai"];
+pub(super) const DOMAINS: [&str; 5] = ["architecture", "security", "cost", "product", "responsible-ai"];
 
-pub fn section(name: &'static str) -> &'static [&'static str] {
+pub(super) fn section(name: &'static str) -> &'static [&'static str] {
     &SECTIONS[name]
 }

@@ -21,7 +21,7 @@ type WordId = u32;
 
 /// It takes a few bytes for each word of the text, and the work of inflecting once for each distinct one.
 #[derive(Clone)]
-pub struct Words {
+pub(crate) struct Words {
     index: Rc<Index>,
     /// Places that no keyword matches.
     blanked: HashSet<usize>,
@@ -59,7 +59,7 @@ impl Index {
 }
 
 impl Words {
-    pub fn of(text: &str) -> Self {
+    pub(crate) fn of(text: &str) -> Self {
         let mut index = Index::default();
         let mut opens_clause = true;
         for token in tokens(&normalized(text)) {
@@ -84,7 +84,7 @@ impl Words {
     }
 
     /// Those of `keywords` that occur, in their own order.
-    pub fn hits<'k>(&self, keywords: impl IntoIterator<Item = &'k str>) -> Vec<&'k str> {
+    pub(crate) fn hits<'k>(&self, keywords: impl IntoIterator<Item = &'k str>) -> Vec<&'k str> {
         // "metric" and "metrics" in one row are one hit, not two.
         let mut seen = Vec::new();
         let is_new = |keyword: &&str| {
@@ -95,14 +95,14 @@ impl Words {
     }
 
     /// The same text with every occurrence of `phrases` blanked out.
-    pub fn without<'k>(&self, phrases: impl IntoIterator<Item = &'k str>) -> Self {
+    pub(crate) fn without<'k>(&self, phrases: impl IntoIterator<Item = &'k str>) -> Self {
         let mut rest = self.clone();
         rest.blanked.extend(phrases.into_iter().flat_map(|phrase| self.find(phrase)).flatten());
         rest
     }
 
     /// Whether a clause opens with one of `openers`, uninflected, after any run of `lead_ins`.
-    pub fn has_clause_opening_with(&self, openers: &[&str], lead_ins: &[&str]) -> bool {
+    pub(crate) fn has_clause_opening_with(&self, openers: &[&str], lead_ins: &[&str]) -> bool {
         let exactly = |phrases: &[&str]| -> BTreeSet<(usize, usize)> {
             let spans = phrases.iter().flat_map(|phrase| {
                 let wanted: Option<Vec<WordId>> =

@@ -13,7 +13,7 @@ use crate::Cast;
 pub(crate) struct PersonaDigests(HashMap<String, String>);
 
 impl PersonaDigests {
-    pub fn of(cast: &Cast) -> Self {
+    pub(crate) fn of(cast: &Cast) -> Self {
         let digests = cast.personas.iter().map(|(name, persona)| {
             let sources = Value::from_iter(persona.sources.iter().map(what_is_read));
             (name.clone(), digest(&json!([persona.prompt, sources])))

@@ -10,7 +10,7 @@ use super::{
 };
 use crate::Error;
 
-pub const MAX_PROMPT_CHARS: usize = 20_000;
+pub(super) const MAX_PROMPT_CHARS: usize = 20_000;
 const OPEN_QUESTION: &str = "What exactly should be different afterwards, where, and how will you check it?";
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]

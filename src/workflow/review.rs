@@ -141,7 +141,7 @@ impl<'a> Reviewer<'a> {
     }
 }
 
-pub fn review(task: &Task, result: &Map<String, Value>) -> Review {
+pub(super) fn review(task: &Task, result: &Map<String, Value>) -> Review {
     let mut reviewer = Reviewer { result, review: Review::default() };
     match task.kind {
         TaskKind::Discovery => reviewer.discovery(),

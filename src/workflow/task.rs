@@ -68,13 +68,13 @@ pub(super) struct Planner<'a> {
 }
 
 impl Planner<'_> {
-    pub fn opening(&self, kind: TaskKind, questions: &[String]) -> Vec<Task> {
+    pub(super) fn opening(&self, kind: TaskKind, questions: &[String]) -> Vec<Task> {
         let templates = TASKS.templates.iter().filter(|template| template.kind == kind);
         templates.map(|template| Task { questions: questions.into(), ..self.task(template, 1) }).collect()
     }
 
     /// The tasks from T2 on: those who build, in the order of the templates, then testing and review.
-    pub fn chain(&self) -> Vec<Task> {
+    pub(super) fn chain(&self) -> Vec<Task> {
         let mut builders: Vec<&str> =
             self.areas.iter().flat_map(|area| &area.roles).map(String::as_str).collect();
         if builders.is_empty() {

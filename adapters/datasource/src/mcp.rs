@@ -13,7 +13,7 @@ use squad_ports::{Access, Finding, Source};
 use crate::{Failure, MAX_MESSAGE_BYTES, cut, error_line, sse};
 
 /// Calls each allow-listed tool that the server offers, and no other.
-pub async fn read(
+pub(crate) async fn read(
     client: &Client,
     source: &Source,
     headers: HeaderMap,

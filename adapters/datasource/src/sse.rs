@@ -12,7 +12,7 @@ use sse_stream::SseStream;
 
 use crate::{Failure, MAX_MESSAGE_BYTES};
 
-pub async fn connect(
+pub(crate) async fn connect(
     client: &Client,
     url: Url,
     headers: HeaderMap,

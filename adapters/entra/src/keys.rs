@@ -19,7 +19,7 @@ const REFETCH_SPACING: Duration = Duration::from_secs(10);
 const FIRST_FETCH_SPACING: Duration = Duration::from_secs(1);
 const FETCH_TIMEOUT: Duration = Duration::from_secs(5);
 
-pub struct SigningKey {
+pub(crate) struct SigningKey {
     pub key: DecodingKey,
     /// The only issuer for which the key may sign, if the key set says.
     pub issuer: Option<String>,
@@ -27,7 +27,7 @@ pub struct SigningKey {
 
 type Keys = Arc<HashMap<String, SigningKey>>;
 
-pub struct KeySet {
+pub(crate) struct KeySet {
     client: Client,
     uri: Url,
     clock: Arc<dyn Clock>,
@@ -51,7 +51,7 @@ struct Jwk {
 }
 
 impl KeySet {
-    pub fn new(client: Client, uri: Url, clock: Arc<dyn Clock>) -> Self {
+    pub(crate) fn new(client: Client, uri: Url, clock: Arc<dyn Clock>) -> Self {
         Self {
             client,
             uri,
@@ -62,7 +62,7 @@ impl KeySet {
     }
 
     /// The keys, fetched again first if they are old or lack `wanted`.
-    pub async fn current(&self, wanted: Option<&str>) -> Result<Keys, AuthError> {
+    pub(crate) async fn current(&self, wanted: Option<&str>) -> Result<Keys, AuthError> {
         let cached = || self.cached.read().unwrap_or_else(PoisonError::into_inner).clone();
         let will_do = |(keys, fetched_at): &(Keys, Timestamp)| {
             wanted.is_none_or(|id| keys.contains_key(id)) && self.clock.now() < *fetched_at + REFRESH_AFTER

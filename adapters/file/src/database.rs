@@ -10,14 +10,14 @@ use std::{
 use rusqlite::{Connection, ErrorCode};
 use squad_ports::{Backoff, StoreError};
 
-pub const FILE_NAME: &str = "squad.sqlite";
+pub(crate) const FILE_NAME: &str = "squad.sqlite";
 /// "SQAD", which marks the file as ours.
 const APPLICATION_ID: i32 = 0x5351_4144;
 const LAYOUT: i32 = 1;
 const BUSY_TIMEOUT: Duration = Duration::from_secs(20);
 const FIRST_OPEN: Backoff = Backoff::new(Duration::from_millis(5), Duration::from_millis(100), 200);
 
-pub enum Fault {
+pub(crate) enum Fault {
     Conflict,
     Foreign,
     /// The file was deleted or replaced while it was open.
@@ -34,7 +34,7 @@ impl From<rusqlite::Error> for Fault {
 }
 
 impl Fault {
-    pub fn at(self, path: &Path) -> StoreError {
+    pub(crate) fn at(self, path: &Path) -> StoreError {
         let path = path.display();
         let unreadable =
             |why: String| StoreError::Unreadable(format!("the store {path} {why}. It has not been changed"));
@@ -68,7 +68,7 @@ impl Fault {
     }
 }
 
-pub fn open(path: &Path) -> Result<Connection, Fault> {
+pub(crate) fn open(path: &Path) -> Result<Connection, Fault> {
     if !path.exists() {
         make_folder(path.parent().unwrap_or(Path::new("."))).map_err(Fault::Io)?;
     }

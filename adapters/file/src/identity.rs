@@ -11,22 +11,22 @@ use crate::database::Fault;
 
 /// The device and inode of the database and of its write-ahead log, as they were when first opened.
 #[derive(Default)]
-pub struct Identity(OnceLock<Vec<(PathBuf, (u64, u64))>>);
+pub(crate) struct Identity(OnceLock<Vec<(PathBuf, (u64, u64))>>);
 
 impl Identity {
-    pub fn is_known(&self) -> bool {
+    pub(crate) fn is_known(&self) -> bool {
         self.0.get().is_some()
     }
 
     /// Call this with a connection open, which keeps both files in place.
-    pub fn learn(&self, database: &Path) {
+    pub(crate) fn learn(&self, database: &Path) {
         self.0.get_or_init(|| {
             let files = [database.to_owned(), database.with_extension("sqlite-wal")];
             files.into_iter().filter_map(|file| inode(&file).map(|inode| (file, inode))).collect()
         });
     }
 
-    pub fn check(&self) -> Result<(), Fault> {
+    pub(crate) fn check(&self) -> Result<(), Fault> {
         let is_same = self.0.get().into_iter().flatten().all(|(file, known)| inode(file) == Some(*known));
         if is_same { Ok(()) } else { Err(Fault::Gone) }
     }

@@ -9,16 +9,16 @@ const LEAST_PAGES: i64 = 64;
 const PAGES_A_STEP: i64 = 2_000;
 
 #[derive(PartialEq)]
-pub enum Left {
+pub(crate) enum Left {
     More,
     Nothing,
 }
 
-pub fn has_much_free(db: &Connection) -> Result<bool, Fault> {
+pub(crate) fn has_much_free(db: &Connection) -> Result<bool, Fault> {
     Ok(pragma(db, "freelist_count")? >= LEAST_PAGES)
 }
 
-pub fn shrink(db: &Connection) -> Result<Left, Fault> {
+pub(crate) fn shrink(db: &Connection) -> Result<Left, Fault> {
     let free = pragma(db, "freelist_count")?;
     if pragma(db, "auto_vacuum")? != 0 {
         // It frees one page for each row that is read.

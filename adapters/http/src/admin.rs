@@ -20,7 +20,7 @@ use squad_ports::{Ruling, RunId};
 
 use crate::{Problem, Shared, auth::Operator, body, guard::text};
 
-pub fn routes(pipeline: bool) -> Router<Shared> {
+pub(crate) fn routes(pipeline: bool) -> Router<Shared> {
     let routes = Router::new()
         .route("/admin/cancel", post(cancel))
         .route("/admin/retry", post(retry))

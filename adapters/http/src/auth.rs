@@ -11,13 +11,13 @@ use squad_ports::AuthError;
 
 use crate::{App, Problem, Shared, SignIn, guard::text};
 
-pub const METADATA_PATH: &str = "/.well-known/oauth-protected-resource";
+pub(crate) const METADATA_PATH: &str = "/.well-known/oauth-protected-resource";
 
 /// A caller whose token was verified, and whose tenant has room for the request.
-pub struct SignedIn(pub Caller);
+pub(crate) struct SignedIn(pub Caller);
 
 /// One who also holds the operator role.
-pub struct Operator(pub Caller);
+pub(crate) struct Operator(pub Caller);
 
 impl FromRequestParts<Shared> for SignedIn {
     type Rejection = Problem;
@@ -122,7 +122,7 @@ fn qualified(application_id_uri: &str, scopes: &[&str]) -> Vec<String> {
 }
 
 /// RFC 9728.
-pub async fn metadata(State(app): State<Shared>, headers: HeaderMap) -> Result<Json<Value>, Problem> {
+pub(crate) async fn metadata(State(app): State<Shared>, headers: HeaderMap) -> Result<Json<Value>, Problem> {
     let SignIn::OAuth { authorization_servers, application_id_uri, .. } = &app.options.sign_in else {
         return Err(Problem::not_found());
     };

@@ -13,12 +13,12 @@ use futures::TryStreamExt;
 
 use crate::{Problem, guard::text};
 
-pub const MAX_BYTES: usize = 1_000_000;
+pub(crate) const MAX_BYTES: usize = 1_000_000;
 const TIME_LIMIT: Duration = Duration::from_secs(30);
 /// A client that is still sending cannot read a refusal, so this much more is taken and thrown away.
 const DRAINED_BYTES: usize = 8_000_000;
 
-pub async fn read(body: Body) -> Result<Vec<u8>, Problem> {
+pub(crate) async fn read(body: Body) -> Result<Vec<u8>, Problem> {
     let collect = async {
         let mut chunks = body.into_data_stream();
         let mut bytes = Vec::new();
@@ -47,7 +47,7 @@ pub async fn read(body: Body) -> Result<Vec<u8>, Problem> {
 }
 
 /// Refuses a body whose declared length is over the limit, without waiting long for it.
-pub async fn refuse_oversized(request: Request, next: Next) -> Result<Response, Problem> {
+pub(crate) async fn refuse_oversized(request: Request, next: Next) -> Result<Response, Problem> {
     if declared_length(request.headers()) <= MAX_BYTES {
         return Ok(next.run(request).await);
     }
@@ -55,7 +55,7 @@ pub async fn refuse_oversized(request: Request, next: Next) -> Result<Response, 
     Err(too_large())
 }
 
-pub fn declared_length(headers: &HeaderMap) -> usize {
+pub(crate) fn declared_length(headers: &HeaderMap) -> usize {
     text(headers, "content-length").and_then(|length| length.parse().ok()).unwrap_or(0)
 }
 

@@ -14,7 +14,7 @@ const BODY_BYTES_PER_TENANT: usize = 16_000_000;
 /// A body up to this size waits for nothing, so that a tenant can follow and cancel runs behind its own large requests.
 const SMALL_BODY_BYTES: usize = 16_000;
 
-pub struct Capacity {
+pub(crate) struct Capacity {
     requests: FairQueue,
     requests_per_tenant: usize,
     body_bytes: FairQueue,
@@ -22,10 +22,10 @@ pub struct Capacity {
 
 /// What one request takes up, until the last who works on it lets go of this.
 #[derive(Clone, Default)]
-pub struct Usage(Arc<OnceLock<(Permit, Option<Permit>)>>);
+pub(crate) struct Usage(Arc<OnceLock<(Permit, Option<Permit>)>>);
 
 impl Capacity {
-    pub fn new(max_connections: usize) -> Self {
+    pub(crate) fn new(max_connections: usize) -> Self {
         let requests_per_tenant = (max_connections * 3 / 4).clamp(1, MAX_REQUESTS_PER_TENANT);
         Self {
             // The listener bounds their total.
@@ -36,7 +36,7 @@ impl Capacity {
     }
 
     /// Returns once there is room to read the request's body.
-    pub async fn admit(&self, tenant: &TenantId, parts: &Parts) -> Result<(), Problem> {
+    pub(crate) async fn admit(&self, tenant: &TenantId, parts: &Parts) -> Result<(), Problem> {
         let request = self.requests.try_acquire(tenant).ok_or_else(|| {
             let why = format!(
                 "the tenant has {} requests open, which is its limit; try again shortly",

@@ -15,12 +15,12 @@ use tokio_util::sync::CancellationToken;
 const LEAST_IDLE_TIME: Duration = Duration::from_millis(100);
 const RECHECK: Duration = Duration::from_millis(10);
 
-pub struct Connections {
+pub(crate) struct Connections {
     room: Arc<Semaphore>,
     open: Vec<Weak<Connection>>,
 }
 
-pub struct Connection {
+pub(crate) struct Connection {
     /// `None` while it has a request in hand.
     idle_since: Mutex<Option<Instant>>,
     pub evicted: CancellationToken,
@@ -28,15 +28,15 @@ pub struct Connection {
 }
 
 /// Its connection is not evicted while this lasts.
-pub struct Busy(Arc<Connection>);
+pub(crate) struct Busy(Arc<Connection>);
 
 impl Connections {
-    pub fn new(max: usize) -> Self {
+    pub(crate) fn new(max: usize) -> Self {
         Self { room: Arc::new(Semaphore::new(max)), open: Vec::new() }
     }
 
     /// Makes room for one more, if need be by closing the one that has been idle longest.
-    pub async fn admit(&mut self) -> Arc<Connection> {
+    pub(crate) async fn admit(&mut self) -> Arc<Connection> {
         let room = loop {
             if self.room.available_permits() == 0 {
                 self.evict_one();
@@ -69,7 +69,7 @@ impl Connections {
 }
 
 impl Connection {
-    pub fn busy(self: &Arc<Self>) -> Busy {
+    pub(crate) fn busy(self: &Arc<Self>) -> Busy {
         *self.idle_since() = None;
         Busy(self.clone())
     }

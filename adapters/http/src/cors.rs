@@ -19,7 +19,7 @@ const ALLOWED_HEADERS: [&str; 8] = [
 const EXPOSED_HEADERS: HeaderValue =
     HeaderValue::from_static("Mcp-Session-Id, WWW-Authenticate, X-Request-Id, ETag");
 
-pub fn layer() -> CorsLayer {
+pub(crate) fn layer() -> CorsLayer {
     CorsLayer::new()
         .allow_origin(AllowOrigin::mirror_request())
         .allow_methods([Method::POST, Method::GET, Method::DELETE, Method::OPTIONS])
@@ -29,7 +29,7 @@ pub fn layer() -> CorsLayer {
 }
 
 /// Apart from [`layer`], which would leave the list off a preflight, where clients of this server look for it too.
-pub async fn expose_headers(mut response: Response) -> Response {
+pub(crate) async fn expose_headers(mut response: Response) -> Response {
     if response.headers().contains_key(header::ACCESS_CONTROL_ALLOW_ORIGIN) {
         response.headers_mut().insert(header::ACCESS_CONTROL_EXPOSE_HEADERS, EXPOSED_HEADERS);
     }

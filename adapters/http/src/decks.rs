@@ -9,7 +9,7 @@ use squad_ports::PPTX_CONTENT_TYPE;
 
 use crate::{Problem, Shared};
 
-pub async fn download(State(app): State<Shared>, uri: Uri) -> Result<impl IntoResponse, Problem> {
+pub(crate) async fn download(State(app): State<Shared>, uri: Uri) -> Result<impl IntoResponse, Problem> {
     let deck = match app.squad.decks() {
         Some(decks) => decks.fetch(uri.path_and_query().map_or("", |link| link.as_str())).await?,
         None => None,

@@ -13,7 +13,7 @@ use uuid::Uuid;
 
 use crate::{App, Problem, Shared, SignIn, capacity::Usage, probes};
 
-pub async fn guard(State(app): State<Shared>, mut request: Request, next: Next) -> Response {
+pub(crate) async fn guard(State(app): State<Shared>, mut request: Request, next: Next) -> Response {
     let request_id = Uuid::new_v4().to_string();
     let started = Instant::now();
     let span = tracing::info_span!("request", request_id = %request_id);
@@ -55,7 +55,7 @@ async fn admit(app: &App, request: Request, next: Next, is_probe: bool) -> Resul
     Ok((StatusCode::NO_CONTENT, next.run(request).await).into_response())
 }
 
-pub fn text<'a>(headers: &'a HeaderMap, name: &str) -> Option<&'a str> {
+pub(crate) fn text<'a>(headers: &'a HeaderMap, name: &str) -> Option<&'a str> {
     headers.get(name).map(|value| value.to_str().unwrap_or_default())
 }
 

@@ -26,9 +26,9 @@ use crate::{Problem, Shared, auth::SignedIn, body, guard::text};
 
 const SESSION_HEADER: &str = "mcp-session-id";
 
-pub type Transport = StreamableHttpService<Server, NeverSessionManager>;
+pub(crate) type Transport = StreamableHttpService<Server, NeverSessionManager>;
 
-pub fn transport(server: Server) -> Transport {
+pub(crate) fn transport(server: Server) -> Transport {
     // Host and Origin are checked for every route by the guard.
     let config = StreamableHttpServerConfig::default()
         .with_legacy_session_mode(false)
@@ -59,7 +59,7 @@ struct Named {
     name: String,
 }
 
-pub async fn handle(
+pub(crate) async fn handle(
     State(app): State<Shared>,
     SignedIn(caller): SignedIn,
     request: Request,

@@ -111,7 +111,7 @@ impl Observer for Metrics {
     }
 }
 
-pub async fn scrape(
+pub(crate) async fn scrape(
     State(app): State<Shared>,
     SignedIn(caller): SignedIn,
     headers: HeaderMap,

@@ -7,10 +7,10 @@ use serde_json::{Value, json};
 
 use crate::Shared;
 
-pub const PATHS: [&str; 3] = ["/healthz", "/health", "/ready"];
+pub(crate) const PATHS: [&str; 3] = ["/healthz", "/health", "/ready"];
 const CHECK_TIME_LIMIT: Duration = Duration::from_secs(2);
 
-pub fn routes() -> Router<Shared> {
+pub(crate) fn routes() -> Router<Shared> {
     Router::new()
         .route("/healthz", get(async || Json(json!({ "status": "ok", "service": "mcp-server" }))))
         .route("/health", get(async || Json(json!({ "status": "healthy" }))))

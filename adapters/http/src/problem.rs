@@ -8,7 +8,7 @@ use axum::{
 use serde_json::json;
 use squad_core::Error;
 
-pub struct Problem {
+pub(crate) struct Problem {
     status: StatusCode,
     code: &'static str,
     message: String,
@@ -16,23 +16,23 @@ pub struct Problem {
 }
 
 impl Problem {
-    pub fn new(status: StatusCode, code: &'static str, message: impl ToString) -> Self {
+    pub(crate) fn new(status: StatusCode, code: &'static str, message: impl ToString) -> Self {
         Self { status, code, message: message.to_string(), header: None }
     }
 
-    pub fn bad_request(code: &'static str, message: impl ToString) -> Self {
+    pub(crate) fn bad_request(code: &'static str, message: impl ToString) -> Self {
         Self::new(StatusCode::BAD_REQUEST, code, message)
     }
 
-    pub fn forbidden(code: &'static str, message: impl ToString) -> Self {
+    pub(crate) fn forbidden(code: &'static str, message: impl ToString) -> Self {
         Self::new(StatusCode::FORBIDDEN, code, message)
     }
 
-    pub fn not_found() -> Self {
+    pub(crate) fn not_found() -> Self {
         Self::new(StatusCode::NOT_FOUND, "not_found", "nothing is served here; MCP is at /mcp")
     }
 
-    pub fn with_header(self, name: HeaderName, value: &str) -> Self {
+    pub(crate) fn with_header(self, name: HeaderName, value: &str) -> Self {
         Self { header: value.parse().ok().map(|value| Box::new((name, value))), ..self }
     }
 }

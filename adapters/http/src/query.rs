@@ -16,7 +16,7 @@ use crate::{Problem, Shared, auth::SignedIn, body};
 
 const TIME_LIMIT: Duration = Duration::from_secs(30);
 
-pub async fn query(
+pub(crate) async fn query(
     State(app): State<Shared>,
     SignedIn(caller): SignedIn,
     request: Request,

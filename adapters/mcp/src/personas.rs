@@ -42,7 +42,7 @@ fn find<'a>(casts: &'a Casts, key: &str) -> Option<&'a Persona> {
     playable(casts).into_iter().find(|(known, _)| known.as_str() == key).map(|(_, persona)| persona)
 }
 
-pub fn resources(casts: &Casts) -> Vec<Resource> {
+pub(crate) fn resources(casts: &Casts) -> Vec<Resource> {
     let resources = playable(casts).into_iter().map(|(key, persona)| {
         Resource::new(format!("{PERSONA_URI}{key}"), key.as_str())
             .with_title(&persona.name)
@@ -52,7 +52,7 @@ pub fn resources(casts: &Casts) -> Vec<Resource> {
     resources.collect()
 }
 
-pub fn read(casts: &Casts, uri: &str) -> Result<ReadResourceResult, ErrorData> {
+pub(crate) fn read(casts: &Casts, uri: &str) -> Result<ReadResourceResult, ErrorData> {
     let persona = uri.strip_prefix(PERSONA_URI).and_then(|key| find(casts, key));
     let persona = persona.ok_or_else(|| {
         ErrorData::resource_not_found("no such persona; resources/list gives their addresses", None)
@@ -60,7 +60,7 @@ pub fn read(casts: &Casts, uri: &str) -> Result<ReadResourceResult, ErrorData> {
     Ok(ReadResourceResult::new(vec![ResourceContents::text(&persona.prompt, uri).with_mime_type(MARKDOWN)]))
 }
 
-pub fn prompts(casts: &Casts) -> Vec<Prompt> {
+pub(crate) fn prompts(casts: &Casts) -> Vec<Prompt> {
     let request = PromptArgument::new("request")
         .with_description("What the specialist should work on")
         .with_required(false);
@@ -71,7 +71,7 @@ pub fn prompts(casts: &Casts) -> Vec<Prompt> {
     prompts.collect()
 }
 
-pub fn prompt(casts: &Casts, asked: &GetPromptRequestParams) -> Result<GetPromptResult, ErrorData> {
+pub(crate) fn prompt(casts: &Casts, asked: &GetPromptRequestParams) -> Result<GetPromptResult, ErrorData> {
     let persona = find(casts, &asked.name)
         .ok_or_else(|| ErrorData::invalid_params("no such persona; prompts/list gives their names", None))?;
     let request = asked

@@ -13,7 +13,7 @@ use crate::{Server, reply};
 
 const POLL_INTERVAL_MS: u64 = 2_000;
 
-pub fn summary(run: &Run) -> Task {
+pub(crate) fn summary(run: &Run) -> Task {
     let header = &run.header;
     Task::new(
         header.id.to_string(),

@@ -9,7 +9,7 @@ use squad_core::{
     rooms::{Mark, ROOM, Roster, TenantRooms, Window, check_room},
 };
 
-pub async fn call(rooms: &TenantRooms<'_>, call: TeamCall) -> Result<Value, Error> {
+pub(crate) async fn call(rooms: &TenantRooms<'_>, call: TeamCall) -> Result<Value, Error> {
     Ok(match call {
         TeamCall::TeamCreate(new) => json!({ "team": rooms.create(&new).await? }),
         TeamCall::TeamGet(TeamRef { team_id }) => json!({ "team": rooms.roster(&team_id).await?.team }),

@@ -7,7 +7,7 @@ use squad_core::{
     workflow::{Standing, TaskStatus, Workflow, Workflows, classify, diagnose},
 };
 
-pub async fn call(workflows: &Workflows, caller: &Caller, call: WorkflowCall) -> Result<Value, Error> {
+pub(crate) async fn call(workflows: &Workflows, caller: &Caller, call: WorkflowCall) -> Result<Value, Error> {
     let (workflow, particulars) = match call {
         WorkflowCall::ClassifyPrompt { prompt, project_context } => {
             return Ok(json!(classify(&prompt, &project_context)?));

@@ -7,7 +7,7 @@ use crate::refusal::Refusal;
 
 /// Each flag is a step back from the current protocol. None is ever cleared, so negotiation ends.
 #[derive(Debug, Clone, Copy, Default)]
-pub struct Dialect {
+pub(crate) struct Dialect {
     old_token_limit: bool,
     no_schema: bool,
     no_stream_options: bool,
@@ -16,7 +16,7 @@ pub struct Dialect {
 
 impl Dialect {
     /// No temperature is sent: reasoning models refuse one.
-    pub fn body(self, model: &str, call: &ModelCall) -> Value {
+    pub(crate) fn body(self, model: &str, call: &ModelCall) -> Value {
         let messages =
             json!([{ "role": "system", "content": call.system }, { "role": "user", "content": call.user }]);
         let mut body = json!({ "model": model, "messages": messages });
@@ -36,7 +36,7 @@ impl Dialect {
     }
 
     /// The dialect to try next, if `refusal` was about something that can be left out.
-    pub fn plainer(self, refusal: &Refusal, call: &ModelCall) -> Option<Self> {
+    pub(crate) fn plainer(self, refusal: &Refusal, call: &ModelCall) -> Option<Self> {
         let names =
             |words: &[&str]| refusal.is_about_parameters() && words.iter().any(|word| refusal.mentions(word));
         let sent_schema = call.schema.is_some() && !self.no_schema;
@@ -55,7 +55,7 @@ impl Dialect {
         }
     }
 
-    pub fn learn(&mut self, worked: Self) {
+    pub(crate) fn learn(&mut self, worked: Self) {
         self.old_token_limit |= worked.old_token_limit;
         self.no_schema |= worked.no_schema;
         self.no_stream_options |= worked.no_stream_options;

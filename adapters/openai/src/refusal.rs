@@ -9,7 +9,7 @@ use squad_ports::{ExposeSecret, ModelError, SecretString, Timestamp};
 const MOST_BODY_BYTES: usize = 64 * 1024;
 const MOST_QUOTED_CHARS: usize = 300;
 
-pub struct Refusal {
+pub(crate) struct Refusal {
     status: StatusCode,
     retry_after: Option<Duration>,
     /// The whole body in lower case, to search: servers agree on words more than on fields.
@@ -19,7 +19,7 @@ pub struct Refusal {
 }
 
 impl Refusal {
-    pub async fn read(mut response: Response, secret: Option<&SecretString>) -> Self {
+    pub(crate) async fn read(mut response: Response, secret: Option<&SecretString>) -> Self {
         let mut bytes = Vec::new();
         while bytes.len() < MOST_BODY_BYTES
             && let Ok(Some(chunk)) = response.chunk().await
@@ -38,15 +38,15 @@ impl Refusal {
         }
     }
 
-    pub fn mentions(&self, words: &str) -> bool {
+    pub(crate) fn mentions(&self, words: &str) -> bool {
         self.body.contains(words)
     }
 
-    pub fn is_about_parameters(&self) -> bool {
+    pub(crate) fn is_about_parameters(&self) -> bool {
         matches!(self.status.as_u16(), 400 | 422 | 501) && !self.is_filtered()
     }
 
-    pub fn is_about_size(&self) -> bool {
+    pub(crate) fn is_about_size(&self) -> bool {
         let signs =
             ["context_length", "context length", "context size", "context window", "too large", "too long"];
         self.status == StatusCode::PAYLOAD_TOO_LARGE || signs.iter().any(|words| self.mentions(words))
@@ -56,7 +56,7 @@ impl Refusal {
         self.status == StatusCode::BAD_REQUEST && self.mentions("\"content_filter\"")
     }
 
-    pub fn into_error(self, deployment: &str) -> ModelError {
+    pub(crate) fn into_error(self, deployment: &str) -> ModelError {
         let status = self.status.as_u16();
         let said =
             self.message.as_ref().map(|message| format!(". The server said: {message}")).unwrap_or_default();
@@ -95,7 +95,7 @@ impl Refusal {
     }
 }
 
-pub fn server_message(body: &Value) -> Option<String> {
+pub(crate) fn server_message(body: &Value) -> Option<String> {
     let text = [&body["error"]["message"], &body["error"], &body["message"], &body["detail"]]
         .into_iter()
         .find_map(Value::as_str)?;
@@ -114,7 +114,7 @@ fn retry_after(headers: &HeaderMap) -> Option<Duration> {
     seconds("retry-after-ms", 1_000.0).or_else(|| seconds("retry-after", 1.0)).or_else(until_date)
 }
 
-pub fn of_transport(error: reqwest::Error) -> ModelError {
+pub(crate) fn of_transport(error: reqwest::Error) -> ModelError {
     let (was_never_sent, error) = (error.is_connect() || error.is_builder(), error.without_url());
     let cause = std::iter::successors(Some(&error as &dyn Error), |error| (*error).source())
         .last()

@@ -12,7 +12,7 @@ use crate::refusal::{of_transport, server_message};
 const MOST_REPLY_BYTES: usize = 64 << 20;
 const MOST_TEXT_BYTES: usize = 4 << 20;
 
-pub async fn read(response: Response, fragments: &Fragments) -> Result<Completion, ModelError> {
+pub(crate) async fn read(response: Response, fragments: &Fragments) -> Result<Completion, ModelError> {
     let is_stream = response
         .headers()
         .get(CONTENT_TYPE)

@@ -14,7 +14,7 @@ use crate::{
 const MAX_SLIDES: usize = 2_000;
 const FIRST_SLIDE_ID: usize = 256;
 
-pub fn render(content_yaml: &str, style_yaml: &str, brand: Option<&Template>) -> Result<Deck> {
+pub(crate) fn render(content_yaml: &str, style_yaml: &str, brand: Option<&Template>) -> Result<Deck> {
     let (content, style, warnings) =
         (parse("the content", content_yaml)?, parse("the style", style_yaml)?, Warnings::default());
     let (content, style) = (

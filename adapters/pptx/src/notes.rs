@@ -13,10 +13,10 @@ use crate::{
     xml::{NAMESPACES, Rect, TREE_START, lines, plain_paragraph},
 };
 
-pub const PAGE_SIZE: &str = "<p:notesSz cx=\"6858000\" cy=\"9144000\"/>";
+pub(crate) const PAGE_SIZE: &str = "<p:notesSz cx=\"6858000\" cy=\"9144000\"/>";
 
 /// The id by which the presentation knows its notes master, and that part's path. One is added if the template has none.
-pub fn ensure_master(package: &mut Package, of_presentation: &mut Relationships) -> (String, String) {
+pub(crate) fn ensure_master(package: &mut Package, of_presentation: &mut Relationships) -> (String, String) {
     if let Some(link) = of_presentation.0.iter().find(|link| link.is("notesMaster")) {
         return (link.id.clone(), resolve(PRESENTATION, &link.target));
     }
@@ -42,7 +42,12 @@ pub fn ensure_master(package: &mut Package, of_presentation: &mut Relationships)
 }
 
 /// Returns the page's path from its slide.
-pub fn add_page(package: &mut Package, notes: &Field<'_>, number: usize, master: &str) -> Result<String> {
+pub(crate) fn add_page(
+    package: &mut Package,
+    notes: &Field<'_>,
+    number: usize,
+    master: &str,
+) -> Result<String> {
     let mut paragraphs = String::new();
     for part in if notes.is_list() { notes.items()? } else { vec![*notes] } {
         for line in lines(part.text()?.unwrap_or_default()) {

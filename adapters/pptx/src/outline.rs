@@ -23,14 +23,18 @@ fn bullets<'a>(slide: &'a Field<'a>) -> Field<'a> {
 }
 
 /// A slide's `title` is only a label beside `elements` or `placeholders`; alone or with `bullets`, it is drawn.
-pub fn is_outline(slide: &Field<'_>) -> Result<bool> {
+pub(crate) fn is_outline(slide: &Field<'_>) -> Result<bool> {
     let is_bare = slide.get("elements").items()?.is_empty() && !slide.get("placeholders").is_present();
     Ok(slide.get("bullets").is_present()
         || (is_bare && slide.get("title").or(slide.get("subtitle")).or(bullets(slide)).is_present()))
 }
 
 /// The layout that suits an outline slide which names none.
-pub fn layout_for<'t>(slide: &Field<'_>, is_first: bool, template: &'t Template) -> Option<&'t Layout> {
+pub(crate) fn layout_for<'t>(
+    slide: &Field<'_>,
+    is_first: bool,
+    template: &'t Template,
+) -> Option<&'t Layout> {
     let wanted = match (bullets(slide).is_present(), is_first) {
         (true, _) => "obj",
         (false, true) => "title",
@@ -53,7 +57,7 @@ fn title_and_body(layout: &Layout) -> [Option<&Placeholder>; 2] {
     [layout.placeholders.iter().find(|placeholder| placeholder.is_title()), largest]
 }
 
-pub fn draw_outline(canvas: &mut Canvas<'_>, slide: &Field<'_>, layout: &Layout) -> Result<()> {
+pub(crate) fn draw_outline(canvas: &mut Canvas<'_>, slide: &Field<'_>, layout: &Layout) -> Result<()> {
     let [title, body] = title_and_body(layout);
     for (source, placeholder) in
         [(slide.get("title"), title), (bullets(slide).or(slide.get("subtitle")), body)]
@@ -77,7 +81,7 @@ pub fn draw_outline(canvas: &mut Canvas<'_>, slide: &Field<'_>, layout: &Layout)
     Ok(())
 }
 
-pub fn draw_placeholders(canvas: &mut Canvas<'_>, given: &Field<'_>, layout: &Layout) -> Result<()> {
+pub(crate) fn draw_placeholders(canvas: &mut Canvas<'_>, given: &Field<'_>, layout: &Layout) -> Result<()> {
     for (index, source) in given.entries()? {
         let placeholder = layout
             .placeholders

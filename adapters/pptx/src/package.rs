@@ -10,12 +10,12 @@ use zip::{CompressionMethod, DateTime, ZipWriter, write::SimpleFileOptions};
 use crate::xml::{DECLARATION, SCHEMAS, Text};
 
 /// The content type of an Office part of this kind, such as `presentationml.slide`.
-pub fn office_type(kind: &str) -> String {
+pub(crate) fn office_type(kind: &str) -> String {
     format!("application/vnd.openxmlformats-officedocument.{kind}+xml")
 }
 
 #[derive(Debug, Clone)]
-pub struct Relationship {
+pub(crate) struct Relationship {
     pub id: String,
     pub kind: String,
     pub target: String,
@@ -23,21 +23,21 @@ pub struct Relationship {
 }
 
 impl Relationship {
-    pub fn number(&self) -> u64 {
+    pub(crate) fn number(&self) -> u64 {
         self.id.strip_prefix("rId").and_then(|number| number.parse().ok()).unwrap_or(0)
     }
 
-    pub fn is(&self, kind: &str) -> bool {
+    pub(crate) fn is(&self, kind: &str) -> bool {
         self.kind.rsplit('/').next() == Some(kind)
     }
 }
 
 #[derive(Debug, Clone, Default)]
-pub struct Relationships(pub Vec<Relationship>);
+pub(crate) struct Relationships(pub Vec<Relationship>);
 
 impl Relationships {
     /// Returns the new relationship's id. Only a `hyperlink` leaves the package.
-    pub fn add(&mut self, kind: &str, target: impl ToString) -> String {
+    pub(crate) fn add(&mut self, kind: &str, target: impl ToString) -> String {
         // One past the last keeps clear of a template's ids, which are sorted by number when they are read.
         let id = format!("rId{}", self.0.last().map_or(0, Relationship::number) + 1);
         let family = if kind == "metadata/core-properties" { "package" } else { "officeDocument" };
@@ -51,7 +51,7 @@ impl Relationships {
         id
     }
 
-    pub fn of(kind: &str, target: impl ToString) -> Self {
+    pub(crate) fn of(kind: &str, target: impl ToString) -> Self {
         let mut relationships = Self::default();
         relationships.add(kind, target);
         relationships
@@ -75,27 +75,27 @@ impl Relationships {
 }
 
 #[derive(Debug, Clone)]
-pub struct Part {
+pub(crate) struct Part {
     pub content_type: String,
     pub bytes: Vec<u8>,
     pub relationships: Relationships,
 }
 
 #[derive(Debug, Clone, Default)]
-pub struct Package {
+pub(crate) struct Package {
     pub parts: BTreeMap<String, Part>,
     pub relationships: Relationships,
     pub bytes_added: usize,
 }
 
-pub fn relationships_path(part: &str) -> String {
+pub(crate) fn relationships_path(part: &str) -> String {
     let (folder, name) =
         part.rsplit_once('/').map_or((String::new(), part), |(folder, name)| (format!("{folder}/"), name));
     format!("{folder}_rels/{name}.rels")
 }
 
 impl Package {
-    pub fn add_xml(&mut self, path: &str, kind: &str, xml: &str, relationships: Relationships) {
+    pub(crate) fn add_xml(&mut self, path: &str, kind: &str, xml: &str, relationships: Relationships) {
         self.add(
             path,
             Part {
@@ -106,13 +106,13 @@ impl Package {
         );
     }
 
-    pub fn add(&mut self, path: &str, part: Part) {
+    pub(crate) fn add(&mut self, path: &str, part: Part) {
         self.bytes_added += part.bytes.len();
         self.parts.insert(path.into(), part);
     }
 
     /// A path of the form `{stem}{number}.xml` that no part has yet.
-    pub fn free_path(&self, stem: &str) -> String {
+    pub(crate) fn free_path(&self, stem: &str) -> String {
         (self.parts.len()..)
             .map(|number| format!("{stem}{number}.xml"))
             .find(|path| !self.parts.contains_key(path))
@@ -120,7 +120,7 @@ impl Package {
     }
 
     /// No time or other accident gets in, so the same parts give the same bytes.
-    pub fn to_zip(&self, compression: CompressionMethod) -> Vec<u8> {
+    pub(crate) fn to_zip(&self, compression: CompressionMethod) -> Vec<u8> {
         let types: String = self
             .parts
             .iter()

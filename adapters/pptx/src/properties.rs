@@ -26,7 +26,7 @@ const TEXTS: [(&str, &str); 11] = [
 const TIMES: [(&str, &str); 3] =
     [("created", "dcterms:created"), ("modified", "dcterms:modified"), ("last_printed", "cp:lastPrinted")];
 
-pub fn add(package: &mut Package, metadata: &Field<'_>) -> Result<()> {
+pub(crate) fn add(package: &mut Package, metadata: &Field<'_>) -> Result<()> {
     let mut xml = String::new();
     for (key, tag) in TEXTS {
         let field = metadata.get(key);

@@ -9,7 +9,7 @@ use crate::{
 };
 
 /// What every slide of a deck shares.
-pub struct Setting<'a> {
+pub(crate) struct Setting<'a> {
     pub template: &'a Template,
     /// The style's own names for layouts.
     pub aliases: Field<'a>,
@@ -17,7 +17,12 @@ pub struct Setting<'a> {
 }
 
 /// Adds slide `number` to `package`, and returns its path from the presentation.
-pub fn add(package: &mut Package, slide: &Field<'_>, number: usize, setting: &Setting<'_>) -> Result<String> {
+pub(crate) fn add(
+    package: &mut Package,
+    slide: &Field<'_>,
+    number: usize,
+    setting: &Setting<'_>,
+) -> Result<String> {
     let is_outline = outline::is_outline(&slide.required()?.mapping()?)?;
     let fitting = || outline::layout_for(slide, number == 1, setting.template).filter(|_| is_outline);
     let layout = named_layout(slide, setting)?.or_else(fitting).unwrap_or(setting.template.blank_layout());

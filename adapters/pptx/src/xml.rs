@@ -2,17 +2,17 @@
 
 use std::fmt::{self, Display, Write};
 
-pub const DECLARATION: &str = "<?xml version=\"1.0\" encoding=\"UTF-8\" standalone=\"yes\"?>\n";
-pub const SCHEMAS: &str = "http://schemas.openxmlformats.org";
-pub const NAMESPACES: &str = "xmlns:a=\"http://schemas.openxmlformats.org/drawingml/2006/main\" \
+pub(crate) const DECLARATION: &str = "<?xml version=\"1.0\" encoding=\"UTF-8\" standalone=\"yes\"?>\n";
+pub(crate) const SCHEMAS: &str = "http://schemas.openxmlformats.org";
+pub(crate) const NAMESPACES: &str = "xmlns:a=\"http://schemas.openxmlformats.org/drawingml/2006/main\" \
     xmlns:r=\"http://schemas.openxmlformats.org/officeDocument/2006/relationships\" \
     xmlns:p=\"http://schemas.openxmlformats.org/presentationml/2006/main\"";
 /// How every shape tree begins.
-pub const TREE_START: &str =
+pub(crate) const TREE_START: &str =
     "<p:spTree><p:nvGrpSpPr><p:cNvPr id=\"1\" name=\"\"/><p:cNvGrpSpPr/><p:nvPr/></p:nvGrpSpPr><p:grpSpPr/>";
 
 /// Text that stays text, in an element or an attribute. What XML cannot hold is left out.
-pub struct Text<'a>(pub &'a str);
+pub(crate) struct Text<'a>(pub &'a str);
 
 impl Display for Text<'_> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
@@ -28,38 +28,38 @@ impl Display for Text<'_> {
 }
 
 /// ` name="value"`, or nothing. The value is ours, never a caller's text.
-pub fn attribute(name: &str, value: Option<impl Display>) -> String {
+pub(crate) fn attribute(name: &str, value: Option<impl Display>) -> String {
     value.map(|value| format!(" {name}=\"{value}\"")).unwrap_or_default()
 }
 
 /// The paragraphs of a text: it splits at line breaks and vertical tabs.
-pub fn lines(text: &str) -> impl Iterator<Item = &str> {
+pub(crate) fn lines(text: &str) -> impl Iterator<Item = &str> {
     text.strip_suffix('\n').unwrap_or(text).split(['\n', '\u{b}']).map(|line| line.trim_end_matches('\r'))
 }
 
-pub fn plain_paragraph(text: &str) -> String {
+pub(crate) fn plain_paragraph(text: &str) -> String {
     format!("<a:p><a:r><a:t>{}</a:t></a:r></a:p>", Text(text))
 }
 
 /// A place and size in EMU, of which an inch has 914,400.
 #[derive(Debug, Clone, Copy, Default)]
-pub struct Rect {
+pub(crate) struct Rect {
     pub x: i64,
     pub y: i64,
     pub width: i64,
     pub height: i64,
 }
 
-pub fn inches(length: f64) -> i64 {
+pub(crate) fn inches(length: f64) -> i64 {
     (length * 914_400.0).round() as i64
 }
 
-pub fn points(length: f64) -> i64 {
+pub(crate) fn points(length: f64) -> i64 {
     (length * 12_700.0).round() as i64
 }
 
 impl Rect {
-    pub fn union(self, other: Self) -> Self {
+    pub(crate) fn union(self, other: Self) -> Self {
         let (x, y) = (self.x.min(other.x), self.y.min(other.y));
         Self {
             x,

@@ -23,7 +23,7 @@ struct Agent {
 }
 
 /// In order of their folders' names.
-pub fn definitions(root: &Path) -> Vec<PathBuf> {
+pub(crate) fn definitions(root: &Path) -> Vec<PathBuf> {
     let folders = std::fs::read_dir(root.join("agents")).into_iter().flatten().flatten();
     let mut files: Vec<PathBuf> = folders
         .filter_map(|folder| {
@@ -37,7 +37,11 @@ pub fn definitions(root: &Path) -> Vec<PathBuf> {
     files
 }
 
-pub fn load(root: &Path, variables: Variables<'_>, findings: &mut Vec<Finding>) -> Result<Cast, CastError> {
+pub(crate) fn load(
+    root: &Path,
+    variables: Variables<'_>,
+    findings: &mut Vec<Finding>,
+) -> Result<Cast, CastError> {
     let mut cast = Cast { is_freeform: true, ..Cast::default() };
     for file in definitions(root) {
         let path = file.strip_prefix(root).unwrap_or(&file).display().to_string();

@@ -15,15 +15,15 @@ use crate::{
 const USUAL_CACHE_SECONDS: u64 = 300;
 
 /// Looks up an environment variable.
-pub type Variables<'a> = &'a dyn Fn(&str) -> Option<String>;
+pub(crate) type Variables<'a> = &'a dyn Fn(&str) -> Option<String>;
 
 #[derive(Deserialize)]
-pub struct Cache {
+pub(crate) struct Cache {
     ttl: Option<u64>,
 }
 
 #[derive(Deserialize)]
-pub struct SourceEntry {
+pub(crate) struct SourceEntry {
     #[serde(rename = "type")]
     kind: String,
     name: Option<String>,
@@ -37,7 +37,7 @@ pub struct SourceEntry {
 }
 
 impl SourceEntry {
-    pub fn into_source(self, cache: Option<&Cache>, variables: Variables<'_>) -> Source {
+    pub(crate) fn into_source(self, cache: Option<&Cache>, variables: Variables<'_>) -> Source {
         let kind = self.kind.trim().to_lowercase();
         let seconds =
             self.cache.as_ref().or(cache).and_then(|cache| cache.ttl).unwrap_or(USUAL_CACHE_SECONDS);
@@ -99,7 +99,7 @@ fn interpolate(text: &str, variables: Variables<'_>) -> Result<String, String> {
     })
 }
 
-pub fn parse_yaml<T: DeserializeOwned>(file: &Path) -> Result<T, String> {
+pub(crate) fn parse_yaml<T: DeserializeOwned>(file: &Path) -> Result<T, String> {
     let text = read_text(file, MAX_FILE_BYTES).map_err(|why| why.to_string())?;
     let hint = if text.trim_start().starts_with("```") {
         "; remove the Markdown fence around it"

@@ -1,9 +1,9 @@
 //! Teams made with other tools, read as casts. They are only read, never written.
 
-pub mod agents;
-pub mod datasources;
+pub(crate) mod agents;
+pub(crate) mod datasources;
 mod squad_config;
-pub mod squad_folder;
+pub(crate) mod squad_folder;
 
 use std::path::{Path, PathBuf};
 
@@ -12,7 +12,7 @@ use squad_core::{Cast, Member, Persona, Role};
 use crate::{CastError, Finding};
 
 /// The root of the team at `chosen`, or of the one that its `.squad/config.json` points to.
-pub fn locate(chosen: &Path) -> Result<Option<PathBuf>, CastError> {
+pub(crate) fn locate(chosen: &Path) -> Result<Option<PathBuf>, CastError> {
     let mut elsewhere = None;
     for project in with_its_project(chosen) {
         elsewhere = elsewhere.or(squad_config::team_root(&project)?);

@@ -30,12 +30,12 @@ fn read(project: &Path) -> Result<Config, CastError> {
 }
 
 /// The folder in which `project` says that its team is kept.
-pub fn team_root(project: &Path) -> Result<Option<PathBuf>, CastError> {
+pub(super) fn team_root(project: &Path) -> Result<Option<PathBuf>, CastError> {
     Ok(read(project)?.team_root.map(|root| project.join(root.trim().replace('\\', "/"))))
 }
 
 /// Prices and approvals are bound to the operator's model, so a team cannot choose another.
-pub fn ignored_models(project: &Path) -> Result<Option<Finding>, CastError> {
+pub(super) fn ignored_models(project: &Path) -> Result<Option<Finding>, CastError> {
     let Config { default_model, agent_model_overrides, .. } = read(project)?;
     let names_a_model = default_model.is_some_and(|model| !matches!(model.trim(), "" | "auto"))
         || agent_model_overrides.is_some_and(|models| !models.is_empty());

@@ -17,11 +17,11 @@ const COMMON_WORDS: &[&str] = &[
     "work", "next",
 ];
 
-pub fn team_file(root: &Path) -> Option<PathBuf> {
+pub(crate) fn team_file(root: &Path) -> Option<PathBuf> {
     [".squad/team.md", ".ai-team/team.md"].into_iter().map(|file| root.join(file)).find(|path| path.is_file())
 }
 
-pub fn load(root: &Path, team_file: &Path, findings: &mut Vec<Finding>) -> Result<Cast, CastError> {
+pub(crate) fn load(root: &Path, team_file: &Path, findings: &mut Vec<Finding>) -> Result<Cast, CastError> {
     let (folder, mut cast) =
         (team_file.parent().unwrap_or(root), Cast { is_freeform: true, ..Cast::default() });
     let team = read_text(team_file, MAX_FILE_BYTES).map_err(|why| CastError::file(team_file, why))?;

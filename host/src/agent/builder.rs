@@ -19,6 +19,7 @@ pub struct SessionOptions {
     pub model: Option<String>,
     /// Added to every persona.
     pub instructions: Option<String>,
+    /// Which members of the cast take part.
     pub profile: Option<String>,
     /// Convenes the council on every run, follow-ups included.
     pub council: bool,
@@ -48,6 +49,7 @@ impl From<SquadOptions> for Builder {
 }
 
 impl Builder {
+    /// The folder of the team, as for [`SquadAgent::builder`].
     pub fn team_root(mut self, root: impl Into<PathBuf>) -> Self {
         self.client.team_root = Some(root.into());
         self
@@ -111,6 +113,7 @@ impl Builder {
         Self { configure_client: Some(Box::new(hook)), ..self }
     }
 
+    /// Runs once, when the agent is built, and outranks what the other methods set.
     pub fn configure_session(self, hook: impl FnOnce(&mut SessionOptions) + Send + 'static) -> Self {
         Self { configure_session: Some(Box::new(hook)), ..self }
     }
@@ -121,6 +124,7 @@ impl Builder {
         self
     }
 
+    /// A model of your own, in place of any that a setting names.
     pub fn model_backend(mut self, backend: Arc<dyn ModelBackend>) -> Self {
         self.replacements.model = Some(backend);
         self
@@ -139,21 +143,25 @@ impl Builder {
         self
     }
 
+    /// The time by which leases, holds and monthly caps go.
     pub fn clock(mut self, clock: Arc<dyn Clock>) -> Self {
         self.replacements.clock = Some(clock);
         self
     }
 
+    /// Reads the personas' sources in place of the built-in client.
     pub fn datasource(mut self, datasource: Arc<dyn Datasource>) -> Self {
         self.replacements.datasource = Some(datasource);
         self
     }
 
+    /// Adds one; each call adds another.
     pub fn observer(mut self, observer: Arc<dyn Observer>) -> Self {
         self.replacements.observers.push(observer);
         self
     }
 
+    /// Checks the settings and loads the team. It calls no model.
     pub fn build(mut self) -> Result<SquadAgent, Error> {
         self.run_hooks();
         let variables = self.variables();

@@ -25,9 +25,13 @@ pub use trace::{TraceEvent, TraceKind};
 /// Something that answers requests. It is for code that should work with a stand-in too.
 #[async_trait]
 pub trait Agent: Send + Sync {
+    /// For people to read.
     fn name(&self) -> &str;
+    /// A conversation with nothing in it yet.
     fn create_session(&self) -> Session;
+    /// Answers `text` in the light of `session`, and adds the exchange to it.
     async fn run(&self, text: &str, session: &Session) -> Result<Response, Error>;
+    /// [`run`](Self::run), with the text given as it is written.
     fn run_streaming(&self, text: &str, session: &Session) -> Updates;
 }
 
@@ -47,6 +51,7 @@ struct Inner {
 #[derive(Debug, Clone, Default)]
 pub struct Session(Arc<Mutex<History>>);
 
+/// What a completed run gave.
 #[derive(Debug, Clone, Default, PartialEq)]
 #[non_exhaustive]
 pub struct Response {
@@ -54,9 +59,11 @@ pub struct Response {
     pub text: String,
     /// `None` if no council sat. That is not a Go.
     pub verdict: Option<Verdict>,
+    /// Reckoned from the tokens and the configured prices.
     pub cost_usd: f64,
 }
 
+/// Why there is no agent, or no response.
 #[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
 #[error("{message}")]
 #[non_exhaustive]
@@ -100,10 +107,12 @@ impl SquadAgent {
         Builder::default()
     }
 
+    /// As given to [`Builder::name`].
     pub fn name(&self) -> &str {
         &self.0.name
     }
 
+    /// A conversation with nothing in it yet. It lives in memory only.
     pub fn create_session(&self) -> Session {
         Session::default()
     }

@@ -38,10 +38,12 @@ impl SquadRegistry {
         )
     }
 
+    /// Replaces any team of that name, whatever its case.
     pub fn insert(&mut self, name: &str, agent: SquadAgent) {
         self.0.insert(name.to_lowercase(), agent);
     }
 
+    /// The same as inserting it under the name `default`.
     pub fn set_default(&mut self, agent: SquadAgent) {
         self.insert(DEFAULT, agent);
     }
@@ -57,10 +59,12 @@ impl SquadRegistry {
         self.0.get(&name.to_lowercase()).ok_or_else(unknown)
     }
 
+    /// It is an error if none was set.
     pub fn default_team(&self) -> Result<&SquadAgent, Error> {
         self.get(DEFAULT)
     }
 
+    /// In lower case, and in order.
     pub fn names(&self) -> impl Iterator<Item = &str> {
         self.0.keys().map(String::as_str)
     }

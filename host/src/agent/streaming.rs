@@ -24,9 +24,11 @@ use super::{Error, Response, TraceEvent, trace};
 /// Sent when a call broke off and is made again, because text that has been sent cannot be taken back.
 const RESTART: &str = "\n\n[The model's answer broke off and starts again.]\n\n";
 
+/// One piece of a streamed response.
 #[derive(Debug, Clone, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Update {
+    /// It follows the earlier pieces, and never replaces them.
     pub text: String,
 }
 
@@ -97,7 +99,7 @@ impl Observer for Relay {
 
 impl Relay {
     /// Follows the run to its end, or cancels it once nobody reads `sender` any more.
-    pub async fn stream(
+    pub(super) async fn stream(
         &self,
         squad: &Squad,
         caller: &Caller,
@@ -143,7 +145,7 @@ impl Relay {
         ended.inspect(|run| send(full_text(run)))
     }
 
-    pub fn trace(&self, event: impl FnOnce() -> TraceEvent) {
+    pub(super) fn trace(&self, event: impl FnOnce() -> TraceEvent) {
         if let Some(callback) = &self.on_trace {
             drop(std::panic::catch_unwind(std::panic::AssertUnwindSafe(|| callback(&event()))));
         }

@@ -11,19 +11,29 @@ pub(super) type Callback = Arc<dyn Fn(&TraceEvent) + Send + Sync>;
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum TraceKind {
+    /// Carries the prompt.
     SubagentDispatched,
+    /// The call to the model begins.
     SubagentStarted,
+    /// Carries the whole answer.
     AssistantMessage,
+    /// The call ended with an answer.
     SubagentCompleted,
+    /// Carries the cause. The step may be tried again, as a new call.
     SubagentFailed,
+    /// The run is over, however it ended.
     SessionIdle,
 }
 
+/// What the callback of [`Builder::on_trace`](crate::Builder::on_trace) is given.
 #[derive(Debug, Clone)]
 #[non_exhaustive]
 pub struct TraceEvent {
+    /// It decides which of the other fields are set.
     pub kind: TraceKind,
+    /// By the machine's clock.
     pub timestamp: Timestamp,
+    /// The persona; `None` for an event of the whole run.
     pub subagent_name: Option<String>,
     /// The same for all events of one call.
     pub tool_call_id: Option<String>,

@@ -13,7 +13,7 @@ use super::terminal::{columns, say, show, show_json};
 use crate::wiring::load_cast;
 
 #[derive(clap::Subcommand)]
-pub enum Command {
+pub(super) enum Command {
     /// List the personas
     List {
         /// The cast's folder, if not the one in use
@@ -45,7 +45,7 @@ pub enum Command {
     },
 }
 
-pub fn execute(command: Command, settings: &Settings) -> Result<ExitCode> {
+pub(super) fn execute(command: Command, settings: &Settings) -> Result<ExitCode> {
     let chosen = |dir: Option<PathBuf>| dir.or(settings.cast_dir.clone());
     match command {
         Command::List { dir, json } => list(&load_cast(chosen(dir).as_deref())?, json)?,
@@ -108,7 +108,7 @@ fn check(loaded: &LoadedCast, strict: bool) -> Result<ExitCode> {
     })
 }
 
-pub fn summary(LoadedCast { cast, root, verified_by, .. }: &LoadedCast) -> String {
+pub(super) fn summary(LoadedCast { cast, root, verified_by, .. }: &LoadedCast) -> String {
     let source = root.as_ref().map_or("the built-in cast".into(), |root| root.display().to_string());
     let verified =
         verified_by.as_ref().map(|by| format!(", verified against {}", by.display())).unwrap_or_default();

@@ -32,7 +32,7 @@ impl Report {
     }
 }
 
-pub async fn examine(settings: Result<Settings, SettingsError>) -> ExitCode {
+pub(super) async fn examine(settings: Result<Settings, SettingsError>) -> ExitCode {
     let mut report = Report::default();
     match settings {
         Err(SettingsError(problems)) => problems

@@ -16,7 +16,7 @@ const CATALOG_IN_CHECKOUT: &str = "catalog/tools.catalog.yml";
 const MAX_BYTES: usize = 1 << 20;
 
 #[derive(clap::Args)]
-pub struct Args {
+pub(super) struct Args {
     /// Write nothing, and fail if a file is missing or out of date
     #[arg(long)]
     check: bool,
@@ -56,7 +56,7 @@ fn identifier(text: &str) -> Result<String, &'static str> {
     is_plain.then(|| text.into()).ok_or("it must hold only letters, digits, hyphens and dots")
 }
 
-pub fn execute(args: Args, wiring: &Wiring) -> Result<()> {
+pub(super) fn execute(args: Args, wiring: &Wiring) -> Result<()> {
     let on_disk =
         args.catalog.as_deref().or(Some(Path::new(CATALOG_IN_CHECKOUT)).filter(|path| path.exists()));
     let on_disk = on_disk

@@ -6,14 +6,14 @@ use squad_ports::Timestamp;
 use super::terminal::say;
 
 #[derive(Default)]
-pub struct ProgressLines {
+pub(super) struct ProgressLines {
     entries_shown: usize,
     waves_shown: usize,
     last_retry_shown: Option<Timestamp>,
 }
 
 impl ProgressLines {
-    pub fn update(&mut self, run: &Run) {
+    pub(super) fn update(&mut self, run: &Run) {
         let steps = &run.header.plan.steps;
         for entry in run.journal.0.iter().skip(self.entries_shown) {
             if let Entry::Answer(answer) = &**entry {

@@ -9,7 +9,7 @@ use crate::wiring::Wiring;
 const MAX_FILE_BYTES: usize = 16 << 20;
 
 #[derive(clap::Args)]
-pub struct Args {
+pub(super) struct Args {
     /// The slides, as YAML
     content: PathBuf,
     /// Size, document properties and layout names, as YAML
@@ -23,7 +23,7 @@ pub struct Args {
     output: PathBuf,
 }
 
-pub async fn execute(args: Args, wiring: &Wiring) -> Result<()> {
+pub(super) async fn execute(args: Args, wiring: &Wiring) -> Result<()> {
     let read =
         |path: &Path| squad_cast::read_text(path, MAX_FILE_BYTES).with_context(|| path.display().to_string());
     let renderer =

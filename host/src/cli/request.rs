@@ -6,7 +6,7 @@ use squad_catalog::{Call, Catalog, Tool};
 use squad_core::{CouncilAccess, Error, Order, text::comma_list};
 
 #[derive(clap::Args)]
-pub struct RequestFlags {
+pub(super) struct RequestFlags {
     /// The tool to use, such as squad_plan or plan
     #[arg(long, default_value = "squad_run")]
     tool: String,
@@ -31,7 +31,7 @@ pub struct RequestFlags {
 }
 
 impl RequestFlags {
-    pub fn order<'c>(
+    pub(super) fn order<'c>(
         &self,
         catalog: &'c Catalog,
         request: &str,

@@ -11,7 +11,7 @@ use super::{request::RequestFlags, terminal};
 use crate::wiring::Wiring;
 
 #[derive(clap::Args)]
-pub struct Args {
+pub(super) struct Args {
     /// What the squad would be asked
     request: String,
     #[command(flatten)]
@@ -21,7 +21,7 @@ pub struct Args {
     json: bool,
 }
 
-pub fn execute(args: Args, wiring: &Wiring) -> Result<()> {
+pub(super) fn execute(args: Args, wiring: &Wiring) -> Result<()> {
     let (_, order) = args.flags.order(&wiring.catalog_of(&[Toolset::Squad])?, &args.request, None)?;
     let plan =
         route(&order.job, order.brief.request(), &order.options, wiring.casts.chosen_by(&order.options)?)

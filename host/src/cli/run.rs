@@ -33,7 +33,7 @@ To run the squad here, name a model:
   export SQUAD_MCP_MODEL_API_KEY=...                          # if it needs one";
 
 #[derive(clap::Args)]
-pub struct Args {
+pub(super) struct Args {
     /// What the squad should work on
     #[arg(required_unless_present = "resume")]
     request: Option<String>,
@@ -50,7 +50,7 @@ pub struct Args {
     json: bool,
 }
 
-pub async fn execute(args: Args, wiring: &Wiring) -> Result<ExitCode> {
+pub(super) async fn execute(args: Args, wiring: &Wiring) -> Result<ExitCode> {
     let catalog = wiring.catalog_of(&[Toolset::Squad])?;
     let squad = wiring.squad(Purpose::Drive)?;
     let caller = local_caller(TenantId::local());

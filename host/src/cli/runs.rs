@@ -15,7 +15,7 @@ use super::terminal::{columns, say, show, show_json};
 use crate::wiring::{Purpose, Wiring, local_caller};
 
 #[derive(clap::Args)]
-pub struct Args {
+pub(super) struct Args {
     #[command(subcommand)]
     verb: Verb,
     /// Whose runs
@@ -72,7 +72,7 @@ impl Target {
     }
 }
 
-pub async fn execute(Args { verb, tenant, json }: Args, wiring: &Wiring) -> Result<()> {
+pub(super) async fn execute(Args { verb, tenant, json }: Args, wiring: &Wiring) -> Result<()> {
     let squad = wiring.squad(Purpose::Administer)?;
     let operator = local_caller(tenant);
     let (run, done) = match verb {

@@ -4,13 +4,13 @@ use anyhow::Result;
 
 use crate::wiring::{Purpose, Wiring};
 
-pub async fn stdio(wiring: &Wiring) -> Result<()> {
+pub(super) async fn stdio(wiring: &Wiring) -> Result<()> {
     tracing::debug!(personas = wiring.casts.default.personas.len(), "serving MCP on stdio");
     Ok(squad_protocol::serve_stdio(wiring.stdio_server()?).await?)
 }
 
 #[cfg(feature = "http")]
-pub async fn http(wiring: &Wiring) -> Result<()> {
+pub(super) async fn http(wiring: &Wiring) -> Result<()> {
     use anyhow::Context;
 
     let crate::wiring::Service { router, squad, trial } = wiring.service()?;
@@ -90,7 +90,7 @@ fn trial_banner(
     )
 }
 
-pub async fn worker(wiring: &Wiring, once: bool) -> Result<()> {
+pub(super) async fn worker(wiring: &Wiring, once: bool) -> Result<()> {
     let squad = wiring.squad(Purpose::Drive)?;
     let stop = stop_signal();
     squad.runs().require_model()?;
@@ -118,7 +118,7 @@ async fn check_store_at_start(squad: &squad_core::Squad) -> Result<()> {
     Ok(())
 }
 
-pub fn price_notice(wiring: &Wiring) -> Option<String> {
+pub(super) fn price_notice(wiring: &Wiring) -> Option<String> {
     let prices = wiring.settings.policy.prices;
     ((wiring.settings.model.is_some() || wiring.settings.copilot.is_some()) && wiring.settings.prices_assumed).then(|| {
         format!(
@@ -130,7 +130,7 @@ pub fn price_notice(wiring: &Wiring) -> Option<String> {
 
 /// Completes on Ctrl-C or SIGTERM. It listens from the moment that it is called.
 #[cfg(unix)]
-pub fn stop_signal() -> impl Future<Output = ()> {
+pub(super) fn stop_signal() -> impl Future<Output = ()> {
     use tokio::signal::unix::{SignalKind, signal};
 
     let signals = (signal(SignalKind::interrupt()), signal(SignalKind::terminate()));

@@ -23,7 +23,7 @@ use crate::wiring::Wiring;
 const MAX_LINE_BYTES: usize = squad_ports::MAX_VALUE_BYTES * 3 / 2;
 
 #[derive(clap::Subcommand)]
-pub enum Command {
+pub(super) enum Command {
     /// Write every record as JSON Lines. Encrypted records stay encrypted
     Export {
         /// A new file [default: stdout]
@@ -47,7 +47,7 @@ enum Line {
     End { records: usize },
 }
 
-pub async fn execute(command: Command, wiring: &Wiring) -> Result<()> {
+pub(super) async fn execute(command: Command, wiring: &Wiring) -> Result<()> {
     let named = |file: Option<PathBuf>| file.filter(|path| path != Path::new("-"));
     match command {
         Command::Export { file, output } => {
@@ -138,7 +138,7 @@ fn warn_of(damaged: &[Unreadable]) {
 }
 
 /// A line each.
-pub fn first_few(records: &[Unreadable]) -> String {
+pub(super) fn first_few(records: &[Unreadable]) -> String {
     const MOST_NAMED: usize = 20;
     let more =
         records.len().checked_sub(MOST_NAMED).filter(|more| *more > 0).map(|more| format!("and {more} more"));

@@ -6,21 +6,21 @@ use anyhow::Result;
 use serde::Serialize;
 
 /// A line for a person, on stderr.
-pub fn say(text: &str) {
+pub(super) fn say(text: &str) {
     drop(writeln!(io::stderr(), "{}", printable(text)));
 }
 
 /// The command's result, on stdout.
-pub fn show(text: &str) -> Result<()> {
+pub(super) fn show(text: &str) -> Result<()> {
     write_out(&printable(text))
 }
 
-pub fn show_json(value: &impl Serialize) -> Result<()> {
+pub(super) fn show_json(value: &impl Serialize) -> Result<()> {
     write_out(&serde_json::to_string_pretty(value)?)
 }
 
 /// Rows with their columns lined up.
-pub fn columns<const N: usize>(rows: &[[String; N]]) -> String {
+pub(super) fn columns<const N: usize>(rows: &[[String; N]]) -> String {
     let widths: [usize; N] =
         std::array::from_fn(|column| rows.iter().map(|row| row[column].chars().count()).max().unwrap_or(0));
     let line = |row: &[String; N]| {

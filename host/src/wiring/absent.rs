@@ -9,7 +9,7 @@ use squad_ports::{ApprovalChannel, BlobRenderSink, ModelBackend, RunStateStore, 
 
 use super::Wiring;
 
-pub fn lacks(feature: &str, wanted_by: &str) -> Error {
+pub(crate) fn lacks(feature: &str, wanted_by: &str) -> Error {
     anyhow!(
         "{wanted_by} needs the Cargo feature `{feature}`, which this build of squad-mcp lacks; build it with `--features {feature}`"
     )

@@ -3,6 +3,7 @@ use jiff::Timestamp;
 use super::fresh_tenant;
 use crate::{ApprovalChannel, Decision, HoldId, Ruling, RunId};
 
+/// Checks that the first decision on a hold stands, and counts for no other.
 pub async fn approval_channel(channel: &dyn ApprovalChannel) {
     let hold = HoldId { tenant: fresh_tenant(), run: RunId::random(), number: 1 };
     assert_eq!(channel.decision(&hold).await, Ok(None));

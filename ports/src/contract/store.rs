@@ -4,6 +4,7 @@ use crate::{
     Timestamp, Version, Write,
 };
 
+/// Checks versions, batches, scans, large values and racing writers.
 pub async fn run_state_store(store: &dyn RunStateStore) {
     let fresh = || Probe { store, partition: Partition::Tenant(fresh_tenant()) };
     writes_say_what_they_expect(fresh()).await;

@@ -7,9 +7,9 @@ use serde_json::{Map, Value};
 
 use super::TaskKind;
 
-pub static VOCABULARY: LazyLock<Vocabulary> = LazyLock::new(|| parse(include_str!("vocabulary.yml")));
-pub static TASKS: LazyLock<Tasks> = LazyLock::new(|| parse(include_str!("tasks.yml")));
-pub static PLAYBOOKS: LazyLock<Vec<Playbook>> = LazyLock::new(|| parse(include_str!("playbooks.yml")));
+pub(super) static VOCABULARY: LazyLock<Vocabulary> = LazyLock::new(|| parse(include_str!("vocabulary.yml")));
+pub(super) static TASKS: LazyLock<Tasks> = LazyLock::new(|| parse(include_str!("tasks.yml")));
+pub(super) static PLAYBOOKS: LazyLock<Vec<Playbook>> = LazyLock::new(|| parse(include_str!("playbooks.yml")));
 
 fn parse<T: DeserializeOwned>(yaml: &str) -> T {
     serde_saphyr::from_str(yaml).expect("the built-in workflow data is valid, as its tests show")
@@ -17,7 +17,7 @@ fn parse<T: DeserializeOwned>(yaml: &str) -> T {
 
 #[derive(Deserialize)]
 #[serde(rename_all = "camelCase", deny_unknown_fields)]
-pub struct Vocabulary {
+pub(super) struct Vocabulary {
     pub build_verbs: Vec<String>,
     pub repair_words: Vec<String>,
     pub technologies: Vec<String>,
@@ -28,7 +28,7 @@ pub struct Vocabulary {
 
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
-pub struct Area {
+pub(super) struct Area {
     pub name: String,
     pub risky: bool,
     pub words: Vec<String>,
@@ -42,7 +42,7 @@ pub struct Area {
 
 #[derive(Deserialize)]
 #[serde(rename_all = "camelCase", deny_unknown_fields)]
-pub struct Decision {
+pub(super) struct Decision {
     pub name: String,
     pub question: String,
     /// The key of `projectContext` that settles it.
@@ -51,7 +51,7 @@ pub struct Decision {
 
 #[derive(Deserialize)]
 #[serde(rename_all = "camelCase", deny_unknown_fields)]
-pub struct Tasks {
+pub(super) struct Tasks {
     pub blocked_always: Vec<String>,
     pub blocked_when_read_only: Vec<String>,
     pub templates: Vec<Template>,
@@ -59,7 +59,7 @@ pub struct Tasks {
 
 #[derive(Deserialize)]
 #[serde(rename_all = "camelCase", deny_unknown_fields)]
-pub struct Template {
+pub(super) struct Template {
     pub role: String,
     pub kind: TaskKind,
     pub title: String,
@@ -80,7 +80,7 @@ pub struct JuniorGuidance {
 
 #[derive(Deserialize)]
 #[serde(rename_all = "camelCase", deny_unknown_fields)]
-pub struct Playbook {
+pub(super) struct Playbook {
     pub category: String,
     pub strong: Vec<String>,
     pub weak: Vec<String>,

@@ -29,13 +29,13 @@ const READS: Backoff = Backoff::new(Duration::from_millis(200), Duration::from_m
 const MOST_ROWS_A_PAGE: usize = 1_000;
 
 /// One change in a transaction. No form of it writes without stating what it expects.
-pub enum Change {
+pub(super) enum Change {
     Insert(Value),
     Replace { row_key: String, etag: String, entity: Value },
     Delete { row_key: String, etag: String },
 }
 
-pub enum Sent {
+pub(super) enum Sent {
     Applied,
     /// Some row was not as expected, and nothing was changed.
     Refused,
@@ -44,12 +44,12 @@ pub enum Sent {
 }
 
 #[derive(Clone, Copy)]
-pub enum Columns {
+pub(super) enum Columns {
     All,
     NoData,
 }
 
-pub struct TableClient {
+pub(super) struct TableClient {
     pipeline: Pipeline,
     endpoint: String,
     table: String,
@@ -57,7 +57,7 @@ pub struct TableClient {
 }
 
 impl TableClient {
-    pub fn new(azure: &Azure, endpoint: &Url, table: &str) -> Self {
+    pub(super) fn new(azure: &Azure, endpoint: &Url, table: &str) -> Self {
         // The pipeline's own retries would report a write's first, successful try as a conflict.
         let options = ClientOptions { retry: RetryOptions::none(), ..client_options(&azure.http) };
         let sign = Arc::new(BearerTokenAuthorizationPolicy::new(azure.credential.clone(), [SCOPE]));
@@ -77,12 +77,12 @@ impl TableClient {
         }
     }
 
-    pub async fn row(&self, partition_key: &str, row_key: &str) -> Result<Option<Row>, StoreError> {
+    pub(super) async fn row(&self, partition_key: &str, row_key: &str) -> Result<Option<Row>, StoreError> {
         self.read(&self.row_address(partition_key, row_key)).await?.as_ref().map(parse).transpose()
     }
 
     /// Up to `limit` rows whose keys lie from `start` to before `end`. A page can be empty and still not the last.
-    pub async fn rows(
+    pub(super) async fn rows(
         &self,
         partition_key: &str,
         (start, end): (&str, &str),
@@ -130,7 +130,7 @@ impl TableClient {
     }
 
     /// Applies all of `changes` or none.
-    pub async fn transact(&self, partition_key: &str, changes: &[Change]) -> Result<Sent, StoreError> {
+    pub(super) async fn transact(&self, partition_key: &str, changes: &[Change]) -> Result<Sent, StoreError> {
         self.make_table().await?;
         let id = Uuid::new_v4();
         let parts: String = changes

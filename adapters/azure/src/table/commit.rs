@@ -11,9 +11,9 @@ use super::{
     rows::{Content, Head, REMEMBERED_VERSIONS, head_entity, head_key},
 };
 
-pub const WRITES: Backoff = Backoff::new(Duration::from_millis(20), Duration::from_millis(300), 5);
+pub(super) const WRITES: Backoff = Backoff::new(Duration::from_millis(20), Duration::from_millis(300), 5);
 
-pub struct Commit<'a> {
+pub(super) struct Commit<'a> {
     store: &'a TableStore,
     partition: String,
     writes: Vec<Write>,
@@ -25,7 +25,7 @@ pub struct Commit<'a> {
 }
 
 impl<'a> Commit<'a> {
-    pub fn new(store: &'a TableStore, partition: String, batch: Batch) -> Self {
+    pub(super) fn new(store: &'a TableStore, partition: String, batch: Batch) -> Self {
         Self {
             store,
             partition,
@@ -36,7 +36,7 @@ impl<'a> Commit<'a> {
         }
     }
 
-    pub async fn apply(mut self) -> Result<Version, StoreError> {
+    pub(super) async fn apply(mut self) -> Result<Version, StoreError> {
         let unused: Vec<Content>;
         let result = match self.transact().await {
             Ok(replaced) => {

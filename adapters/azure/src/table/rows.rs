@@ -11,14 +11,14 @@ use squad_ports::{
 };
 
 /// How the keys of head rows and of chunk rows begin.
-pub const HEADS: &str = "r-";
-pub const CHUNKS: &str = "c-";
+pub(super) const HEADS: &str = "r-";
+pub(super) const CHUNKS: &str = "c-";
 /// Of a binary property's 64 KiB.
-pub const PROPERTY_BYTES: usize = 60_000;
+pub(super) const PROPERTY_BYTES: usize = 60_000;
 /// Of an entity's 1 MiB.
-pub const CHUNK_BYTES: usize = 12 * PROPERTY_BYTES;
+pub(super) const CHUNK_BYTES: usize = 12 * PROPERTY_BYTES;
 /// How many versions a head remembers, so that a writer whose reply was lost can find its own.
-pub const REMEMBERED_VERSIONS: usize = 24;
+pub(super) const REMEMBERED_VERSIONS: usize = 24;
 
 const _: () = {
     const KEY_CHARS: usize = 512;
@@ -28,25 +28,25 @@ const _: () = {
 };
 
 /// The prefix keeps us clear of rows that others wrote in the same table.
-pub fn partition_key(partition: &Partition) -> String {
+pub(super) fn partition_key(partition: &Partition) -> String {
     format!("squad-{}", hex::encode(partition.name()))
 }
 
-pub fn head_key(collection: Collection, name: &str) -> String {
+pub(super) fn head_key(collection: Collection, name: &str) -> String {
     format!("{HEADS}{}-{}", collection.name(), hex::encode(name))
 }
 
-pub fn chunk_prefix(set: &str) -> String {
+pub(super) fn chunk_prefix(set: &str) -> String {
     format!("{CHUNKS}{set}-")
 }
 
 /// Sorts after every key that starts with `prefix`.
-pub fn end_of(prefix: &str) -> String {
+pub(super) fn end_of(prefix: &str) -> String {
     format!("{prefix}z")
 }
 
 #[derive(Debug, Clone, Deserialize)]
-pub struct Row {
+pub(super) struct Row {
     #[serde(rename = "RowKey")]
     pub row_key: String,
     #[serde(rename = "odata.etag")]
@@ -57,13 +57,13 @@ pub struct Row {
 
 /// Where a record's value is.
 #[derive(Debug, Clone)]
-pub enum Content {
+pub(super) enum Content {
     Inline(Vec<u8>),
     Chunked { set: String, size: usize },
 }
 
 #[derive(Debug, Clone)]
-pub struct Head {
+pub(super) struct Head {
     pub key: Key,
     pub etag: String,
     /// Newest first, and never empty.
@@ -72,12 +72,12 @@ pub struct Head {
 }
 
 impl Row {
-    pub fn bytes(&self) -> Option<Vec<u8>> {
+    pub(super) fn bytes(&self) -> Option<Vec<u8>> {
         let parts = (0..).map_while(|part| self.text(&format!("Data{part}")));
         Some(parts.map(|part| BASE64_STANDARD.decode(part).ok()).collect::<Option<Vec<_>>>()?.concat())
     }
 
-    pub fn into_head(self, collection: Collection) -> Result<Head, BadRecord> {
+    pub(super) fn into_head(self, collection: Collection) -> Result<Head, BadRecord> {
         let name =
             self.row_key.rsplit('-').next().and_then(|name| hex::decode(name).ok()).unwrap_or_default();
         let key = collection.key(String::from_utf8_lossy(&name));
@@ -96,17 +96,17 @@ impl Row {
     }
 
     /// The set that a head points to.
-    pub fn chunk_set(&self) -> Option<&str> {
+    pub(super) fn chunk_set(&self) -> Option<&str> {
         self.text("Chunks")
     }
 
     /// The set that a chunk belongs to.
-    pub fn own_set(&self) -> Option<&str> {
+    pub(super) fn own_set(&self) -> Option<&str> {
         self.row_key.strip_prefix(CHUNKS)?.split('-').next()
     }
 
     /// By the service's clock.
-    pub fn written_at(&self) -> Option<Timestamp> {
+    pub(super) fn written_at(&self) -> Option<Timestamp> {
         self.text("Timestamp")?.parse().ok()
     }
 
@@ -116,12 +116,12 @@ impl Row {
 }
 
 impl Head {
-    pub fn version(&self) -> &Version {
+    pub(super) fn version(&self) -> &Version {
         &self.versions[0]
     }
 }
 
-pub fn entity(partition_key: &str, row_key: &str, bytes: &[u8]) -> Value {
+pub(super) fn entity(partition_key: &str, row_key: &str, bytes: &[u8]) -> Value {
     let mut entity = json!({ "PartitionKey": partition_key, "RowKey": row_key });
     for (part, bytes) in bytes.chunks(PROPERTY_BYTES).enumerate() {
         entity[format!("Data{part}@odata.type")] = "Edm.Binary".into();
@@ -130,7 +130,7 @@ pub fn entity(partition_key: &str, row_key: &str, bytes: &[u8]) -> Value {
     entity
 }
 
-pub fn head_entity<'v>(
+pub(super) fn head_entity<'v>(
     partition_key: &str,
     row_key: &str,
     versions: impl Iterator<Item = &'v Version>,

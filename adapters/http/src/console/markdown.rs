@@ -4,7 +4,7 @@ use pulldown_cmark::{CodeBlockKind, Event, Options, Parser, Tag, TagEnd, html};
 use url::Url;
 
 /// Markup in the text stays text, an image becomes its description, and a link must be http, https or mailto.
-pub fn to_html(markdown: &str) -> String {
+pub(crate) fn to_html(markdown: &str) -> String {
     let is_safe = |address: &str| {
         Url::parse(address).is_ok_and(|url| matches!(url.scheme(), "http" | "https" | "mailto"))
     };

@@ -10,7 +10,7 @@ use axum::{
     routing::get,
 };
 use include_dir::{Dir, include_dir};
-pub use markdown::to_html;
+pub(crate) use markdown::to_html;
 use serde_json::{Value, json};
 use url::Url;
 
@@ -18,7 +18,7 @@ use crate::{App, Problem, Shared, SignIn};
 
 static ASSETS: Dir<'_> = include_dir!("$CARGO_MANIFEST_DIR/src/console/assets");
 
-pub fn routes() -> Router<Shared> {
+pub(crate) fn routes() -> Router<Shared> {
     let index = get(async |State(app): State<Shared>| asset(&app, "index.html"));
     Router::new()
         .route("/console", index.clone())

@@ -13,7 +13,7 @@ const INLINE_PERSONA_BYTES: usize = 8_000;
 const REPEATED_INPUT_BYTES: usize = 2_000;
 
 /// The due steps as Markdown, and as data.
-pub fn due_steps(run: &Run, cast: &Cast) -> Result<(String, Vec<Value>), Error> {
+pub(super) fn due_steps(run: &Run, cast: &Cast) -> Result<(String, Vec<Value>), Error> {
     let mut sections = Vec::new();
     let mut steps = Vec::new();
     let due = run.due_steps();

@@ -55,7 +55,7 @@ fn bad_cursor() -> Error {
 }
 
 /// The part of the artifact that fits beside `frame`, the rest of the result, and where the next part begins.
-pub fn page(run: &Run, paging: Paging, frame: &str) -> Result<(String, Option<Cursor>), Error> {
+pub(super) fn page(run: &Run, paging: Paging, frame: &str) -> Result<(String, Option<Cursor>), Error> {
     let Paging::Paged(cursor) = paging else { return Ok((artifact(run), None)) };
     let Cursor { journal_len, offset } =
         cursor.unwrap_or(Cursor { journal_len: run.header.journal_len, offset: 0 });

@@ -6,19 +6,19 @@ use crate::{Result, draw::paint::Color, input::Field, xml::Text};
 const MAX_SERIES: usize = 255;
 const MAX_POINTS: usize = 50_000;
 
-pub enum Cells {
+pub(crate) enum Cells {
     Labels(Vec<String>),
     /// A gap is `None`.
     Numbers(Vec<Option<f64>>),
 }
 
-pub struct Column {
+pub(crate) struct Column {
     pub heading: String,
     pub cells: Cells,
 }
 
 /// The columns of one series, by their place in the sheet.
-pub struct Series {
+pub(crate) struct Series {
     pub x: usize,
     pub y: usize,
     pub sizes: Option<usize>,
@@ -26,13 +26,13 @@ pub struct Series {
 }
 
 #[derive(Default)]
-pub struct Data {
+pub(crate) struct Data {
     pub columns: Vec<Column>,
     pub series: Vec<Series>,
 }
 
 impl Data {
-    pub fn read(element: &Field<'_>, kind: Kind) -> Result<Self> {
+    pub(crate) fn read(element: &Field<'_>, kind: Kind) -> Result<Self> {
         let (mut data, list, mut points) = (Self::default(), element.get("series"), 0);
         let is_xy = matches!(kind, Kind::Scatter { .. } | Kind::Bubble);
         if !is_xy {
@@ -96,7 +96,7 @@ impl Data {
     }
 
     /// Where a column's heading is, with a copy of it.
-    pub fn heading_reference(&self, column: usize) -> String {
+    pub(crate) fn heading_reference(&self, column: usize) -> String {
         let (letters, heading) = (letters(column), Text(&self.columns[column].heading));
         format!(
             "<c:strRef><c:f>Sheet1!${letters}$1</c:f><c:strCache><c:ptCount val=\"1\"/><c:pt idx=\"0\"><c:v>{heading}</c:v></c:pt></c:strCache></c:strRef>"
@@ -104,7 +104,7 @@ impl Data {
     }
 
     /// Where a column's cells are, with a copy of them.
-    pub fn reference(&self, column: usize) -> String {
+    pub(crate) fn reference(&self, column: usize) -> String {
         let point = |index: usize, value: &dyn std::fmt::Display| {
             format!("<c:pt idx=\"{index}\"><c:v>{value}</c:v></c:pt>")
         };
@@ -131,7 +131,7 @@ impl Data {
 }
 
 impl Column {
-    pub fn len(&self) -> usize {
+    pub(crate) fn len(&self) -> usize {
         match &self.cells {
             Cells::Labels(labels) => labels.len(),
             Cells::Numbers(values) => values.len(),
@@ -144,7 +144,7 @@ fn numbers(list: &Field<'_>) -> Result<Vec<Option<f64>>> {
 }
 
 /// A, B, … Z, AA, AB, …
-pub fn letters(column: usize) -> String {
+pub(crate) fn letters(column: usize) -> String {
     let last = char::from(b'A' + (column % 26) as u8);
     if column < 26 { last.into() } else { format!("{}{last}", letters(column / 26 - 1)) }
 }

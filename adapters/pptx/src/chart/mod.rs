@@ -17,7 +17,7 @@ use crate::{
 
 const CHART_NAMESPACE: &str = "xmlns:c=\"http://schemas.openxmlformats.org/drawingml/2006/chart\"";
 
-pub fn chart(canvas: &mut Canvas<'_>, element: &Field<'_>) -> Result<Rect> {
+pub(crate) fn chart(canvas: &mut Canvas<'_>, element: &Field<'_>) -> Result<Rect> {
     let kind =
         element.get("chart_type").choice(KINDS)?.unwrap_or(Kind::Bar { direction: "col", stacked: false });
     let data = Data::read(element, kind)?;

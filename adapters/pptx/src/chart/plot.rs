@@ -4,7 +4,7 @@ use super::data::{Data, Series};
 use crate::draw::paint::{Color, NO_LINE};
 
 #[derive(Clone, Copy, PartialEq)]
-pub enum Kind {
+pub(crate) enum Kind {
     Bar { direction: &'static str, stacked: bool },
     Line { markers: bool },
     Pie,
@@ -15,7 +15,7 @@ pub enum Kind {
     Bubble,
 }
 
-pub const KINDS: &[(&str, Kind)] = &[
+pub(crate) const KINDS: &[(&str, Kind)] = &[
     ("column_clustered", Kind::Bar { direction: "col", stacked: false }),
     ("column_stacked", Kind::Bar { direction: "col", stacked: true }),
     ("bar_clustered", Kind::Bar { direction: "bar", stacked: false }),
@@ -39,7 +39,7 @@ const AXIS_IDS: &str = "<c:axId val=\"1\"/><c:axId val=\"2\"/>";
 const RULE: &str = "<c:spPr><a:ln w=\"6350\"><a:solidFill><a:srgbClr val=\"8C8C8C\"><a:alpha val=\"45000\"/></a:srgbClr></a:solidFill></a:ln></c:spPr>";
 
 impl Kind {
-    pub fn is_round(self) -> bool {
+    pub(crate) fn is_round(self) -> bool {
         matches!(self, Self::Pie | Self::Doughnut)
     }
 }
@@ -54,7 +54,7 @@ fn nth_color(index: usize) -> Color {
     Color::Theme { name, brightness: [0.0, -0.4, 0.4][index / 6 % 3] }
 }
 
-pub fn plot(kind: Kind, data: &Data) -> String {
+pub(crate) fn plot(kind: Kind, data: &Data) -> String {
     let (tag, before, after) = match kind {
         Kind::Bar { direction, stacked } => (
             "bar",

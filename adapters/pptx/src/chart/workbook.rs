@@ -7,7 +7,7 @@ use crate::{
 };
 
 /// Text is written as an inline string, which Excel never takes for a formula.
-pub fn workbook(data: &Data) -> Vec<u8> {
+pub(crate) fn workbook(data: &Data) -> Vec<u8> {
     let mut rows = vec![String::new(); 1 + data.columns.iter().map(Column::len).max().unwrap_or(0)];
     for (place, column) in data.columns.iter().enumerate() {
         let letters = letters(place);

@@ -51,7 +51,7 @@ fn badge(preset: &'static str, rect: Rect, color: Color, runs: &str) -> Shape<'s
     }
 }
 
-pub fn card(canvas: &mut Canvas<'_>, element: &Field<'_>) -> Result<Rect> {
+pub(crate) fn card(canvas: &mut Canvas<'_>, element: &Field<'_>) -> Result<Rect> {
     let rect = element.rect()?;
     let border = Color::read(&element.get("border_color"))?
         .map(|color| paint::stroke(color, &element.get("border_width"), ""))
@@ -105,7 +105,7 @@ pub fn card(canvas: &mut Canvas<'_>, element: &Field<'_>) -> Result<Rect> {
     Ok(rect)
 }
 
-pub fn arrow_flow(canvas: &mut Canvas<'_>, element: &Field<'_>) -> Result<Rect> {
+pub(crate) fn arrow_flow(canvas: &mut Canvas<'_>, element: &Field<'_>) -> Result<Rect> {
     let (rect, list) = (element.rect()?, element.get("items"));
     let items = list.at_most(100)?;
     for (item, number) in items.iter().zip(0..) {
@@ -126,7 +126,7 @@ pub fn arrow_flow(canvas: &mut Canvas<'_>, element: &Field<'_>) -> Result<Rect> 
     Ok(rect)
 }
 
-pub fn numbered_step(canvas: &mut Canvas<'_>, element: &Field<'_>) -> Result<Rect> {
+pub(crate) fn numbered_step(canvas: &mut Canvas<'_>, element: &Field<'_>) -> Result<Rect> {
     let (x, y, width) = (
         element.get("left").position()?,
         element.get("top").position()?,

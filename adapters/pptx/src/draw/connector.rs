@@ -5,7 +5,7 @@ use crate::{
     xml::{Rect, attribute},
 };
 
-pub fn connector(canvas: &mut Canvas<'_>, element: &Field<'_>) -> Result<Rect> {
+pub(crate) fn connector(canvas: &mut Canvas<'_>, element: &Field<'_>) -> Result<Rect> {
     let at = |key| element.get(key).position();
     let (begin_x, begin_y, end_x, end_y) = (at("begin_x")?, at("begin_y")?, at("end_x")?, at("end_y")?);
     let rect = Rect {

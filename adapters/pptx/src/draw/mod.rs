@@ -2,9 +2,9 @@
 
 mod composite;
 mod connector;
-pub mod paint;
-pub mod paragraph;
-pub mod run;
+pub(crate) mod paint;
+pub(crate) mod paragraph;
+pub(crate) mod run;
 mod shape;
 mod table;
 mod text;
@@ -17,11 +17,11 @@ use crate::{
 };
 
 const MAX_GROUP_DEPTH: usize = 20;
-pub const MAX_SLIDE_BYTES: usize = 8 << 20;
+pub(crate) const MAX_SLIDE_BYTES: usize = 8 << 20;
 const MAX_DECK_BYTES: usize = 96 << 20;
 
 /// One slide in the making.
-pub struct Canvas<'p> {
+pub(crate) struct Canvas<'p> {
     pub xml: String,
     pub relationships: Relationships,
     pub package: &'p mut Package,
@@ -47,17 +47,17 @@ const KINDS: &[(&str, Option<Draw>)] = &[
 ];
 
 impl<'p> Canvas<'p> {
-    pub fn new(package: &'p mut Package, relationships: Relationships) -> Self {
+    pub(crate) fn new(package: &'p mut Package, relationships: Relationships) -> Self {
         Self { xml: String::new(), relationships, package, is_dark: false, last_id: 1 }
     }
 
     /// What text straight on the slide needs in order to be seen, if the theme's own colour will not do.
-    pub fn ink(&self) -> Option<paint::Color> {
+    pub(crate) fn ink(&self) -> Option<paint::Color> {
         self.is_dark.then_some(paint::Color::theme("lt1"))
     }
 
     /// The `cNvPr` of the next shape.
-    pub fn identity(&mut self, name: Option<&str>, kind: &str) -> String {
+    pub(crate) fn identity(&mut self, name: Option<&str>, kind: &str) -> String {
         self.last_id += 1;
         format!(
             "<p:cNvPr id=\"{}\" name=\"{}\"/>",
@@ -67,7 +67,7 @@ impl<'p> Canvas<'p> {
     }
 
     /// Draws `list`, and returns the bounds of what was drawn.
-    pub fn elements(&mut self, list: &Field<'_>, depth: usize) -> Result<Option<Rect>> {
+    pub(crate) fn elements(&mut self, list: &Field<'_>, depth: usize) -> Result<Option<Rect>> {
         let mut elements = Vec::new();
         for element in list.items()? {
             elements.push((
@@ -123,7 +123,7 @@ impl<'p> Canvas<'p> {
     }
 
     /// A table or a chart.
-    pub fn graphic(&mut self, element: &Field<'_>, kind: &str, content: &str) -> Result<Rect> {
+    pub(crate) fn graphic(&mut self, element: &Field<'_>, kind: &str, content: &str) -> Result<Rect> {
         let (rect, identity) = (element.rect()?, self.identity(element.get("name").text()?, kind));
         self.xml += &format!(
             "<p:graphicFrame><p:nvGraphicFramePr>{identity}<p:cNvGraphicFramePr/><p:nvPr/></p:nvGraphicFramePr><p:xfrm>{rect}</p:xfrm>\
@@ -135,7 +135,7 @@ impl<'p> Canvas<'p> {
 }
 
 /// A little YAML can ask for a great deal of XML, so whatever repeats checks this as it goes.
-pub fn check_size(xml: &str, cause: &Field<'_>) -> Result<()> {
+pub(crate) fn check_size(xml: &str, cause: &Field<'_>) -> Result<()> {
     if xml.len() > MAX_SLIDE_BYTES {
         Err(cause.error(&format!("takes its slide over the limit of {MAX_SLIDE_BYTES} bytes")))
     } else {
@@ -143,7 +143,7 @@ pub fn check_size(xml: &str, cause: &Field<'_>) -> Result<()> {
     }
 }
 
-pub fn check_deck_size(package: &Package, cause: &Field<'_>) -> Result<()> {
+pub(crate) fn check_deck_size(package: &Package, cause: &Field<'_>) -> Result<()> {
     if package.bytes_added > MAX_DECK_BYTES {
         Err(cause.error(&format!("takes the deck over the limit of {MAX_DECK_BYTES} bytes")))
     } else {

@@ -49,21 +49,21 @@ const PATTERNS: &str = "cross cross dark_downward_diagonal dkDnDiag dark_horizon
     wide_upward_diagonal wdUpDiag zig_zag zigZag";
 
 #[derive(Debug, Clone, Copy)]
-pub enum Color {
+pub(crate) enum Color {
     Rgb(u32),
     Theme { name: &'static str, brightness: f64 },
 }
 
-pub const BLACK: Color = Color::Rgb(0);
-pub const NO_FILL: &str = "<a:noFill/>";
-pub const NO_LINE: &str = "<a:ln><a:noFill/></a:ln>";
+pub(crate) const BLACK: Color = Color::Rgb(0);
+pub(crate) const NO_FILL: &str = "<a:noFill/>";
+pub(crate) const NO_LINE: &str = "<a:ln><a:noFill/></a:ln>";
 
 impl Color {
-    pub const fn theme(name: &'static str) -> Self {
+    pub(crate) const fn theme(name: &'static str) -> Self {
         Self::Theme { name, brightness: 0.0 }
     }
 
-    pub fn read(field: &Field<'_>) -> Result<Option<Self>> {
+    pub(crate) fn read(field: &Field<'_>) -> Result<Option<Self>> {
         if field.is_blank() {
             field.warn("is empty; a colour that starts with # must be in quotes");
         }
@@ -100,7 +100,7 @@ impl Color {
         }
     }
 
-    pub fn is_dark(self) -> bool {
+    pub(crate) fn is_dark(self) -> bool {
         match self {
             Self::Rgb(rgb) => 299 * (rgb >> 16) + 587 * (rgb >> 8 & 0xFF) + 114 * (rgb & 0xFF) < 160_000,
             Self::Theme { name, brightness } => {
@@ -109,11 +109,11 @@ impl Color {
         }
     }
 
-    pub fn solid(self) -> String {
+    pub(crate) fn solid(self) -> String {
         format!("<a:solidFill>{}</a:solidFill>", self.with_alpha(""))
     }
 
-    pub fn with_alpha(self, alpha: &str) -> String {
+    pub(crate) fn with_alpha(self, alpha: &str) -> String {
         let percent = |fraction: f64| (fraction * 100_000.0).round();
         match self {
             Self::Rgb(rgb) => format!("<a:srgbClr val=\"{rgb:06X}\">{alpha}</a:srgbClr>"),
@@ -143,7 +143,7 @@ fn translucent(color: &Field<'_>, default: Color, opacity: &Field<'_>) -> Result
 }
 
 /// `None` if none is given.
-pub fn fill(field: &Field<'_>) -> Result<Option<String>> {
+pub(crate) fn fill(field: &Field<'_>) -> Result<Option<String>> {
     if !field.is_map() {
         return if field.is_present() { Ok(Color::read(field)?.map(Color::solid)) } else { Ok(None) };
     }
@@ -170,7 +170,7 @@ pub fn fill(field: &Field<'_>) -> Result<Option<String>> {
 }
 
 /// Whether light text reads better than dark on this fill; `None` if what is behind it decides.
-pub fn takes_light_text(fill: &Field<'_>) -> Option<bool> {
+pub(crate) fn takes_light_text(fill: &Field<'_>) -> Option<bool> {
     let (stops, is_faint) =
         (fill.get("stops"), fill.get("alpha").number(0.0..=100.0).ok()?.is_some_and(|alpha| alpha < 50.0));
     let stops = stops.items().ok()?;
@@ -205,11 +205,11 @@ fn gradient(field: &Field<'_>) -> Result<String> {
 }
 
 /// In 60,000ths of a degree, within one turn.
-pub fn angle(degrees: f64) -> i64 {
+pub(crate) fn angle(degrees: f64) -> i64 {
     ((degrees * 60_000.0).round() as i64).rem_euclid(21_600_000)
 }
 
-pub fn stroke(color: Color, width: &Field<'_>, more: &str) -> Result<String> {
+pub(crate) fn stroke(color: Color, width: &Field<'_>, more: &str) -> Result<String> {
     Ok(format!(
         "<a:ln w=\"{}\">{}{more}</a:ln>",
         points(width.number(0.0..=1_584.0)?.unwrap_or(1.0)),
@@ -218,7 +218,7 @@ pub fn stroke(color: Color, width: &Field<'_>, more: &str) -> Result<String> {
 }
 
 /// An element with no `line_color` has no line.
-pub fn line(element: &Field<'_>, ends: &str) -> Result<String> {
+pub(crate) fn line(element: &Field<'_>, ends: &str) -> Result<String> {
     let Some(color) = Color::read(&element.get("line_color"))? else { return Ok(NO_LINE.into()) };
     let dash = element
         .get("dash_style")
@@ -228,7 +228,7 @@ pub fn line(element: &Field<'_>, ends: &str) -> Result<String> {
     stroke(color, &element.get("line_width"), &(dash + ends))
 }
 
-pub fn shadow(effect: &Field<'_>) -> Result<String> {
+pub(crate) fn shadow(effect: &Field<'_>) -> Result<String> {
     if effect.mapping()?.get("type").choice(&[("outer_shadow", ())])?.is_none() {
         return Ok(String::new());
     }

@@ -9,7 +9,7 @@ use crate::{
 
 const HANGING_INDENT: i64 = 228_600;
 const FARTHEST_INDENT: i64 = 51_206_400;
-pub const DEEPEST_LEVEL: i64 = 8;
+pub(crate) const DEEPEST_LEVEL: i64 = 8;
 
 #[derive(Clone)]
 enum Bullet {
@@ -19,7 +19,7 @@ enum Bullet {
 }
 
 #[derive(Clone, Default)]
-pub struct ParagraphStyle {
+pub(crate) struct ParagraphStyle {
     pub alignment: Option<&'static str>,
     level: Option<i64>,
     spacing: String,
@@ -30,11 +30,11 @@ pub struct ParagraphStyle {
 }
 
 impl ParagraphStyle {
-    pub fn aligned(alignment: Option<&'static str>) -> Self {
+    pub(crate) fn aligned(alignment: Option<&'static str>) -> Self {
         Self { alignment, ..Self::default() }
     }
 
-    pub fn read(source: &Field<'_>, inherited_alignment: Option<&'static str>) -> Result<Self> {
+    pub(crate) fn read(source: &Field<'_>, inherited_alignment: Option<&'static str>) -> Result<Self> {
         let alignments =
             [("left", "l"), ("center", "ctr"), ("centre", "ctr"), ("right", "r"), ("justify", "just")];
         Ok(Self {
@@ -48,7 +48,7 @@ impl ParagraphStyle {
         })
     }
 
-    pub fn paragraph(&self, runs: &str) -> String {
+    pub(crate) fn paragraph(&self, runs: &str) -> String {
         let bullet = match &self.bullet {
             None => String::new(),
             Some(Bullet::None) => "<a:buNone/>".into(),
@@ -79,14 +79,18 @@ impl ParagraphStyle {
 
 /// Recognises the list lines of a flat text, in order.
 #[derive(Default)]
-pub struct ListReader {
+pub(crate) struct ListReader {
     /// For each level, the number at which its list started and the last one seen.
     counts: [Option<(i64, i64)>; DEEPEST_LEVEL as usize + 1],
 }
 
 impl ListReader {
     /// The style of `line` and its text, if it is an item.
-    pub fn item<'t>(&mut self, line: &'t str, base: &ParagraphStyle) -> Option<(ParagraphStyle, &'t str)> {
+    pub(crate) fn item<'t>(
+        &mut self,
+        line: &'t str,
+        base: &ParagraphStyle,
+    ) -> Option<(ParagraphStyle, &'t str)> {
         let mut counts = std::mem::take(&mut self.counts);
         let (level, mark, text) = split_item(line)?;
         counts[level + 1..].fill(None);
@@ -116,7 +120,7 @@ impl ListReader {
 }
 
 /// The level, the mark and the text of a line such as `  - text` or `2. text`.
-pub fn split_item(line: &str) -> Option<(usize, &str, &str)> {
+pub(crate) fn split_item(line: &str) -> Option<(usize, &str, &str)> {
     let body = line.trim_start_matches([' ', '\t']);
     let (mark, text) = body.split_once(' ')?;
     let is_number = mark

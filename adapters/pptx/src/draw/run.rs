@@ -14,14 +14,14 @@ const LONGEST_FONT_NAME: usize = 100;
 
 /// Font, size, colour and weight go by other names in each kind of place.
 #[derive(Clone, Copy)]
-pub struct Keys([&'static str; 4]);
+pub(crate) struct Keys([&'static str; 4]);
 
-pub const TEXTBOX: Keys = Keys(["font", "font_size", "font_color", "font_bold"]);
-pub const SHAPE: Keys = Keys(["text_font", "text_size", "text_color", "text_bold"]);
-pub const RUN: Keys = Keys(["font", "size", "color", "bold"]);
+pub(crate) const TEXTBOX: Keys = Keys(["font", "font_size", "font_color", "font_bold"]);
+pub(crate) const SHAPE: Keys = Keys(["text_font", "text_size", "text_color", "text_bold"]);
+pub(crate) const RUN: Keys = Keys(["font", "size", "color", "bold"]);
 
 #[derive(Clone, Default)]
-pub struct RunStyle {
+pub(crate) struct RunStyle {
     pub font: Option<String>,
     pub size: Option<f64>,
     pub color: Option<Color>,
@@ -35,12 +35,12 @@ pub struct RunStyle {
 }
 
 impl RunStyle {
-    pub fn sized(size: f64) -> Self {
+    pub(crate) fn sized(size: f64) -> Self {
         Self { size: Some(size), ..Self::default() }
     }
 
     /// This style, with what `source` says laid over it.
-    pub fn with(
+    pub(crate) fn with(
         &self,
         source: &Field<'_>,
         Keys([font, size, color, bold]): Keys,
@@ -68,7 +68,7 @@ impl RunStyle {
     }
 
     /// For empty text, what gives a blank line its height.
-    pub fn run(&self, text: &str) -> String {
+    pub(crate) fn run(&self, text: &str) -> String {
         if text.is_empty() {
             self.properties("endParaRPr")
         } else {
@@ -76,7 +76,7 @@ impl RunStyle {
         }
     }
 
-    pub fn line_break(&self) -> String {
+    pub(crate) fn line_break(&self) -> String {
         format!("<a:br>{}</a:br>", self.properties("rPr"))
     }
 
@@ -103,11 +103,11 @@ impl RunStyle {
     }
 }
 
-pub fn font_size(field: &Field<'_>) -> Result<Option<f64>> {
+pub(crate) fn font_size(field: &Field<'_>) -> Result<Option<f64>> {
     field.number(1.0..=4_000.0)
 }
 
-pub fn font_name(field: &Field<'_>) -> Result<Option<String>> {
+pub(crate) fn font_name(field: &Field<'_>) -> Result<Option<String>> {
     match field.text()? {
         Some(name) if name.len() > LONGEST_FONT_NAME => {
             Err(field.error(&format!("is over the limit of {LONGEST_FONT_NAME} bytes")))

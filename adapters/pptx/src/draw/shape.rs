@@ -51,7 +51,7 @@ const SHAPE_STYLE: &str = "<p:style><a:lnRef idx=\"0\"><a:schemeClr val=\"accent
     <a:effectRef idx=\"0\"><a:schemeClr val=\"accent1\"/></a:effectRef><a:fontRef idx=\"minor\"><a:schemeClr val=\"lt1\"/></a:fontRef></p:style>";
 
 #[derive(Default)]
-pub struct Shape<'a> {
+pub(crate) struct Shape<'a> {
     pub name: Option<&'a str>,
     pub rect: Rect,
     pub rotation: Option<i64>,
@@ -65,7 +65,7 @@ pub struct Shape<'a> {
 }
 
 impl Shape<'_> {
-    pub fn draw(self, canvas: &mut Canvas<'_>) -> Rect {
+    pub(crate) fn draw(self, canvas: &mut Canvas<'_>) -> Rect {
         let Self { name, rect, rotation, preset, adjustment, paint, frame, paragraphs } = self;
         let (kind, flag, style, paint) = if preset.is_some() {
             ("Shape", "", SHAPE_STYLE, &*paint)
@@ -113,7 +113,7 @@ fn placed<'a>(element: &'a Field<'a>, default_anchor: &'static str) -> Result<Sh
     })
 }
 
-pub fn textbox(canvas: &mut Canvas<'_>, element: &Field<'_>) -> Result<Rect> {
+pub(crate) fn textbox(canvas: &mut Canvas<'_>, element: &Field<'_>) -> Result<Rect> {
     Ok(Shape {
         paragraphs: text::paragraphs(element, TEXTBOX, canvas.ink(), &mut canvas.relationships)?,
         ..placed(element, "t")?
@@ -121,7 +121,7 @@ pub fn textbox(canvas: &mut Canvas<'_>, element: &Field<'_>) -> Result<Rect> {
     .draw(canvas))
 }
 
-pub fn rich_text(canvas: &mut Canvas<'_>, element: &Field<'_>) -> Result<Rect> {
+pub(crate) fn rich_text(canvas: &mut Canvas<'_>, element: &Field<'_>) -> Result<Rect> {
     let runs = text::styled_runs(
         &element.get("segments"),
         &RunStyle { color: canvas.ink(), ..RunStyle::sized(text::DEFAULT_SIZE) },
@@ -132,7 +132,7 @@ pub fn rich_text(canvas: &mut Canvas<'_>, element: &Field<'_>) -> Result<Rect> {
 }
 
 /// A caller can name no file, so an image is a note of where one belongs.
-pub fn image(canvas: &mut Canvas<'_>, element: &Field<'_>) -> Result<Rect> {
+pub(crate) fn image(canvas: &mut Canvas<'_>, element: &Field<'_>) -> Result<Rect> {
     let path = element.get("path").required()?;
     path.warn("is not read: the slide shows where the image belongs");
     let look = RunStyle { color: canvas.ink(), ..RunStyle::sized(12.0) };
@@ -140,7 +140,7 @@ pub fn image(canvas: &mut Canvas<'_>, element: &Field<'_>) -> Result<Rect> {
     Ok(Shape { paragraphs: ParagraphStyle::default().paragraph(&note), ..placed(element, "t")? }.draw(canvas))
 }
 
-pub fn shape(canvas: &mut Canvas<'_>, element: &Field<'_>) -> Result<Rect> {
+pub(crate) fn shape(canvas: &mut Canvas<'_>, element: &Field<'_>) -> Result<Rect> {
     let (preset, adjustable) = element.get("shape").choice(PRESETS)?.unwrap_or(("rect", None));
     let radius = element.get("corner_radius");
     if radius.is_present() && adjustable.is_none() {

@@ -22,7 +22,7 @@ const FLAGS: [(&str, &str, bool); 6] = [
     ("vert_banding", "bandCol", false),
 ];
 
-pub fn table(canvas: &mut Canvas<'_>, element: &Field<'_>) -> Result<Rect> {
+pub(crate) fn table(canvas: &mut Canvas<'_>, element: &Field<'_>) -> Result<Rect> {
     let (rect, row_list, column_list) = (element.rect()?, element.get("rows"), element.get("columns"));
     let (rows, columns) = (row_list.at_most(MAX_ROWS)?, column_list.at_most(MAX_COLUMNS)?);
     let cell_lists: Vec<Field<'_>> = rows

@@ -13,17 +13,17 @@ use crate::{
     xml::{attribute, lines},
 };
 
-pub const DEFAULT_SIZE: f64 = 16.0;
-pub const ANCHORS: &[(&str, &str)] = &[("top", "t"), ("middle", "ctr"), ("bottom", "b")];
+pub(crate) const DEFAULT_SIZE: f64 = 16.0;
+pub(crate) const ANCHORS: &[(&str, &str)] = &[("top", "t"), ("middle", "ctr"), ("bottom", "b")];
 
-pub fn body(frame: &str, paragraphs: &str) -> String {
+pub(crate) fn body(frame: &str, paragraphs: &str) -> String {
     format!(
         "<p:txBody>{frame}<a:lstStyle/>{}</p:txBody>",
         if paragraphs.is_empty() { "<a:p/>" } else { paragraphs }
     )
 }
 
-pub fn frame(element: &Field<'_>, default_anchor: &'static str) -> Result<String> {
+pub(crate) fn frame(element: &Field<'_>, default_anchor: &'static str) -> Result<String> {
     let margin = |name, key| Ok(attribute(name, element.get(key).length()?));
     let attributes = [
         attribute(
@@ -45,7 +45,7 @@ pub fn frame(element: &Field<'_>, default_anchor: &'static str) -> Result<String
 }
 
 /// What an element says of its text holds for its paragraphs and runs, unless they say otherwise.
-pub fn paragraphs(
+pub(crate) fn paragraphs(
     element: &Field<'_>,
     keys: Keys,
     color: Option<Color>,
@@ -88,7 +88,11 @@ pub fn paragraphs(
 }
 
 /// The runs of one paragraph.
-pub fn styled_runs(list: &Field<'_>, base: &RunStyle, relationships: &mut Relationships) -> Result<String> {
+pub(crate) fn styled_runs(
+    list: &Field<'_>,
+    base: &RunStyle,
+    relationships: &mut Relationships,
+) -> Result<String> {
     let mut xml = String::new();
     for run in &list.items()? {
         let text = if run.is_map() { run.get("text") } else { *run }.required()?.text()?.unwrap_or_default();
@@ -99,7 +103,7 @@ pub fn styled_runs(list: &Field<'_>, base: &RunStyle, relationships: &mut Relati
 }
 
 /// `text` within one paragraph, where a new line is a break.
-pub fn broken_lines(look: &RunStyle, text: &str, source: &Field<'_>) -> Result<String> {
+pub(crate) fn broken_lines(look: &RunStyle, text: &str, source: &Field<'_>) -> Result<String> {
     let mut xml = String::new();
     for (number, line) in text.split(['\n', '\u{b}']).enumerate() {
         xml.extend((number > 0).then(|| look.line_break()));

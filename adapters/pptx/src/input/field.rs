@@ -12,11 +12,11 @@ const MOST_WARNINGS: usize = 20;
 const FARTHEST_INCHES: f64 = 1_000.0;
 
 /// What was asked for and could not be done, though the deck could be made without it.
-pub type Warnings = RefCell<Vec<String>>;
+pub(crate) type Warnings = RefCell<Vec<String>>;
 
 /// A place in the input, which may hold nothing. It knows its way there, for messages.
 #[derive(Clone, Copy)]
-pub struct Field<'a> {
+pub(crate) struct Field<'a> {
     node: Option<&'a Node>,
     step: Step<'a>,
     parent: Option<&'a Field<'a>>,
@@ -31,11 +31,11 @@ enum Step<'a> {
 }
 
 impl<'a> Field<'a> {
-    pub fn root(name: &'a str, node: &'a Node, warnings: &'a Warnings) -> Self {
+    pub(crate) fn root(name: &'a str, node: &'a Node, warnings: &'a Warnings) -> Self {
         Self { node: Some(node), step: Step::Key(name), parent: None, warnings }
     }
 
-    pub fn get(&'a self, key: &'a str) -> Self {
+    pub(crate) fn get(&'a self, key: &'a str) -> Self {
         let node = if let Some(Node::Map(entries)) = self.node {
             entries.get(key).map(|node| &**node)
         } else {
@@ -44,33 +44,33 @@ impl<'a> Field<'a> {
         Self { node, step: Step::Key(key), parent: Some(self), warnings: self.warnings }
     }
 
-    pub fn is_present(&self) -> bool {
+    pub(crate) fn is_present(&self) -> bool {
         !matches!(self.node, None | Some(Node::Null))
     }
 
     /// The key is there with nothing after it.
-    pub fn is_blank(&self) -> bool {
+    pub(crate) fn is_blank(&self) -> bool {
         matches!(self.node, Some(Node::Null))
     }
 
-    pub fn is_map(&self) -> bool {
+    pub(crate) fn is_map(&self) -> bool {
         matches!(self.node, Some(Node::Map(_)))
     }
 
-    pub fn is_list(&self) -> bool {
+    pub(crate) fn is_list(&self) -> bool {
         matches!(self.node, Some(Node::List(_)))
     }
 
-    pub fn or(self, other: Self) -> Self {
+    pub(crate) fn or(self, other: Self) -> Self {
         if self.is_present() || !other.is_present() { self } else { other }
     }
 
-    pub fn required(self) -> Result<Self> {
+    pub(crate) fn required(self) -> Result<Self> {
         if self.is_present() { Ok(self) } else { Err(self.error("is required")) }
     }
 
     /// Absent counts as empty.
-    pub fn entries(&'a self) -> Result<Vec<(&'a str, Self)>> {
+    pub(crate) fn entries(&'a self) -> Result<Vec<(&'a str, Self)>> {
         match self.node {
             Some(Node::Map(entries)) => Ok(entries.keys().map(|key| (key.as_str(), self.get(key))).collect()),
             None | Some(Node::Null) => Ok(Vec::new()),
@@ -78,7 +78,7 @@ impl<'a> Field<'a> {
         }
     }
 
-    pub fn mapping(self) -> Result<Self> {
+    pub(crate) fn mapping(self) -> Result<Self> {
         if self.is_map() || !self.is_present() {
             Ok(self)
         } else {
@@ -87,7 +87,7 @@ impl<'a> Field<'a> {
     }
 
     /// Absent counts as empty.
-    pub fn items(&'a self) -> Result<Vec<Self>> {
+    pub(crate) fn items(&'a self) -> Result<Vec<Self>> {
         let item = |(node, number): (&'a std::rc::Rc<Node>, usize)| Self {
             node: Some(node),
             step: Step::Item(number),
@@ -101,13 +101,13 @@ impl<'a> Field<'a> {
         }
     }
 
-    pub fn at_most(&'a self, limit: usize) -> Result<Vec<Self>> {
+    pub(crate) fn at_most(&'a self, limit: usize) -> Result<Vec<Self>> {
         Some(self.items()?)
             .filter(|items| items.len() <= limit)
             .ok_or_else(|| self.error(&format!("is over the limit of {limit} items")))
     }
 
-    pub fn text(&self) -> Result<Option<&'a str>> {
+    pub(crate) fn text(&self) -> Result<Option<&'a str>> {
         match self.node {
             Some(Node::Text(text)) => Ok(Some(text)),
             None | Some(Node::Null) => Ok(None),
@@ -115,7 +115,7 @@ impl<'a> Field<'a> {
         }
     }
 
-    pub fn number(&self, range: RangeInclusive<f64>) -> Result<Option<f64>> {
+    pub(crate) fn number(&self, range: RangeInclusive<f64>) -> Result<Option<f64>> {
         let (start, end) = (*range.start(), *range.end());
         let wanted = || {
             if end == f64::MAX {
@@ -128,11 +128,11 @@ impl<'a> Field<'a> {
         self.scalar(parse, wanted)
     }
 
-    pub fn whole(&self, range: RangeInclusive<i64>) -> Result<Option<i64>> {
+    pub(crate) fn whole(&self, range: RangeInclusive<i64>) -> Result<Option<i64>> {
         Ok(self.number(*range.start() as f64..=*range.end() as f64)?.map(|number| number.round() as i64))
     }
 
-    pub fn flag(&self) -> Result<Option<bool>> {
+    pub(crate) fn flag(&self) -> Result<Option<bool>> {
         let parse = |text: &str| match text.to_ascii_lowercase().as_str() {
             "true" | "yes" | "on" | "1" => Some(true),
             "false" | "no" | "off" | "0" => Some(false),
@@ -142,7 +142,7 @@ impl<'a> Field<'a> {
     }
 
     /// A value that is not among `choices` counts as absent, with a warning.
-    pub fn choice<T: Copy>(&self, choices: &[(&str, T)]) -> Result<Option<T>> {
+    pub(crate) fn choice<T: Copy>(&self, choices: &[(&str, T)]) -> Result<Option<T>> {
         let Some(text) = self.text()? else { return Ok(None) };
         let chosen =
             choices.iter().find(|(name, _)| name.eq_ignore_ascii_case(text.trim())).map(|(_, value)| *value);
@@ -156,15 +156,15 @@ impl<'a> Field<'a> {
     }
 
     /// In EMU, from inches.
-    pub fn position(&self) -> Result<i64> {
+    pub(crate) fn position(&self) -> Result<i64> {
         Ok(self.required()?.number(-FARTHEST_INCHES..=FARTHEST_INCHES)?.map_or(0, inches))
     }
 
-    pub fn length(&self) -> Result<Option<i64>> {
+    pub(crate) fn length(&self) -> Result<Option<i64>> {
         Ok(self.number(0.0..=FARTHEST_INCHES)?.map(inches))
     }
 
-    pub fn rect(&'a self) -> Result<Rect> {
+    pub(crate) fn rect(&'a self) -> Result<Rect> {
         let length = |key| Ok(self.get(key).required()?.length()?.unwrap_or(0));
         Ok(Rect {
             x: self.get("left").position()?,
@@ -174,11 +174,11 @@ impl<'a> Field<'a> {
         })
     }
 
-    pub fn error(&self, why: &str) -> RejectedDeck {
+    pub(crate) fn error(&self, why: &str) -> RejectedDeck {
         RejectedDeck(format!("{} {why}", self.place()))
     }
 
-    pub fn warn(&self, why: &str) {
+    pub(crate) fn warn(&self, why: &str) {
         let (mut warnings, warning) = (self.warnings.borrow_mut(), self.error(why).0);
         if warnings.len() < MOST_WARNINGS && !warnings.contains(&warning) {
             warnings.push(warning);

@@ -3,5 +3,6 @@
 mod field;
 mod tree;
 
-pub use field::{Field, Warnings};
-pub use tree::{MAX_YAML_BYTES, parse};
+pub(crate) use field::{Field, Warnings};
+pub use tree::MAX_YAML_BYTES;
+pub(crate) use tree::parse;

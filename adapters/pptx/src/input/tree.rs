@@ -15,7 +15,7 @@ const MAX_EXPANDED_BYTES: usize = 24 << 20;
 const BYTES_A_VALUE: usize = 16;
 
 #[derive(Debug)]
-pub enum Node {
+pub(crate) enum Node {
     Null,
     Text(String),
     List(Vec<Rc<Node>>),
@@ -38,7 +38,7 @@ struct Open {
     depth: usize,
 }
 
-pub fn parse(name: &str, yaml: &str) -> Result<Rc<Node>> {
+pub(crate) fn parse(name: &str, yaml: &str) -> Result<Rc<Node>> {
     let reject = |why: String| RejectedDeck(format!("{name} {why}"));
     if yaml.len() > MAX_YAML_BYTES {
         return Err(reject(format!("is over the limit of {MAX_YAML_BYTES} bytes")));

@@ -2,7 +2,7 @@ use roxmltree::{Document, Node};
 
 use super::child;
 
-pub struct Layout {
+pub(crate) struct Layout {
     pub path: String,
     pub name: String,
     /// Such as `title`, `obj` or `blank`; empty for a custom layout.
@@ -10,7 +10,7 @@ pub struct Layout {
     pub placeholders: Vec<Placeholder>,
 }
 
-pub struct Placeholder {
+pub(crate) struct Placeholder {
     pub index: u32,
     /// Such as `title` or `body`; empty for one that takes any content.
     pub kind: String,
@@ -21,11 +21,11 @@ pub struct Placeholder {
 }
 
 impl Placeholder {
-    pub fn is_title(&self) -> bool {
+    pub(crate) fn is_title(&self) -> bool {
         matches!(self.kind.as_str(), "title" | "ctrTitle")
     }
 
-    pub fn is_body(&self) -> bool {
+    pub(crate) fn is_body(&self) -> bool {
         matches!(self.kind.as_str(), "" | "obj" | "body" | "subTitle")
     }
 }

@@ -1,19 +1,19 @@
 //! What slides stand on: masters, layouts and a theme, from the operator's file or our own.
 
 mod layout;
-pub mod plain;
+pub(crate) mod plain;
 mod unpack;
 
-pub use layout::{Layout, Placeholder};
+pub(crate) use layout::{Layout, Placeholder};
 use roxmltree::{Document, Node};
 
 use crate::package::{Package, Part};
 
 /// Medium Style 2, Accent 1.
-pub const TABLE_STYLE: &str = "{5C22544A-7EE6-4342-B048-85BDC9FD1C3A}";
-pub const PRESENTATION: &str = "ppt/presentation.xml";
+pub(crate) const TABLE_STYLE: &str = "{5C22544A-7EE6-4342-B048-85BDC9FD1C3A}";
+pub(crate) const PRESENTATION: &str = "ppt/presentation.xml";
 
-pub struct Template {
+pub(crate) struct Template {
     /// With no slides.
     pub package: Package,
     /// Every master's, in order.
@@ -27,11 +27,11 @@ pub struct Template {
 }
 
 impl Template {
-    pub fn from_file(bytes: &[u8]) -> Result<Self, String> {
+    pub(crate) fn from_file(bytes: &[u8]) -> Result<Self, String> {
         Self::new(unpack::without_slides(bytes)?)
     }
 
-    pub fn new(package: Package) -> Result<Self, String> {
+    pub(crate) fn new(package: Package) -> Result<Self, String> {
         let presentation = package.parts.get(PRESENTATION).ok_or("it holds no presentation")?;
         let document = parse(&presentation.bytes)?;
         let (root, text) = (document.root_element(), document.input_text());
@@ -70,7 +70,7 @@ impl Template {
         })
     }
 
-    pub fn blank_layout(&self) -> &Layout {
+    pub(crate) fn blank_layout(&self) -> &Layout {
         let is_blank = |layout: &&Layout| {
             layout.kind == "blank" || ["blank", "blank slide"].contains(&layout.name.to_lowercase().as_str())
         };
@@ -112,7 +112,7 @@ fn listed<'p>(package: &'p Package, owner: &str, list: Node<'_, '_>) -> Vec<(Str
 }
 
 /// The path in the package that `target` means to the part at `from`.
-pub fn resolve(from: &str, target: &str) -> String {
+pub(crate) fn resolve(from: &str, target: &str) -> String {
     let mut path: Vec<&str> = if target.starts_with('/') { Vec::new() } else { from.split('/').collect() };
     path.pop();
     for segment in target.split('/').filter(|segment| !matches!(*segment, "" | ".")) {

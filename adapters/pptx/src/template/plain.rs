@@ -6,9 +6,9 @@ use crate::{
     xml::{NAMESPACES, Rect, TREE_START, attribute},
 };
 
-pub const WIDESCREEN: (i64, i64) = (12_191_695, 6_858_000);
-pub const THEME: &str = include_str!("theme.xml");
-pub const COLOR_MAP: &str = "<p:clrMap bg1=\"lt1\" tx1=\"dk1\" bg2=\"lt2\" tx2=\"dk2\" accent1=\"accent1\" accent2=\"accent2\" accent3=\"accent3\" \
+pub(crate) const WIDESCREEN: (i64, i64) = (12_191_695, 6_858_000);
+pub(crate) const THEME: &str = include_str!("theme.xml");
+pub(crate) const COLOR_MAP: &str = "<p:clrMap bg1=\"lt1\" tx1=\"dk1\" bg2=\"lt2\" tx2=\"dk2\" accent1=\"accent1\" accent2=\"accent2\" accent3=\"accent3\" \
     accent4=\"accent4\" accent5=\"accent5\" accent6=\"accent6\" hlink=\"hlink\" folHlink=\"folHlink\"/>";
 const FIRST_MASTER_ID: u32 = 1 << 31;
 
@@ -87,7 +87,7 @@ const LAYOUTS: [(&str, &str, &[Slot]); 11] = [
     ),
 ];
 
-pub fn package(size: (i64, i64)) -> Package {
+pub(crate) fn package(size: (i64, i64)) -> Package {
     let (mut package, mut of_master, mut layout_list) =
         (Package::default(), Relationships::default(), String::new());
     for ((name, kind, slots), number) in LAYOUTS.into_iter().zip(1..) {

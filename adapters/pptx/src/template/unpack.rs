@@ -23,7 +23,7 @@ const LEFT_OUT: &[&str] = &[
 
 type Archive<'a> = ZipArchive<Cursor<&'a [u8]>>;
 
-pub fn without_slides(bytes: &[u8]) -> Result<Package, String> {
+pub(crate) fn without_slides(bytes: &[u8]) -> Result<Package, String> {
     let mut archive = ZipArchive::new(Cursor::new(bytes)).map_err(|_| "it is not a .pptx or .potx file")?;
     let types = read(&mut archive, "[Content_Types].xml").ok_or("it is not an Office file")?;
     let types = parse(&types)?;
