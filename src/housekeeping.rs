@@ -5,7 +5,7 @@ use std::time::Duration;
 use squad_ports::{Clock, TenantId};
 
 use crate::{
-    Error,
+    Error, Lifetimes,
     conversation::Conversations,
     decks::Decks,
     engine::{Retention, Worker},
@@ -26,7 +26,7 @@ pub(crate) struct Housekeeping<'a> {
     pub rooms: &'a Rooms,
     pub conversations: &'a Conversations,
     pub decks: Option<&'a Decks>,
-    pub retention: Option<Duration>,
+    pub lifetimes: Lifetimes,
     pub clock: &'a dyn Clock,
 }
 
@@ -50,16 +50,21 @@ impl Housekeeping<'_> {
 
     async fn chores(&self, tenant: &TenantId, removed_runs: &mut usize) -> Vec<Result<(), Error>> {
         let now = self.clock.now();
-        let mut results =
-            vec![self.worker.recover(tenant).await, self.conversations.remove_idle(tenant).await];
+        let cutoff = |lifetime: Option<Duration>| now.checked_sub(lifetime?).ok();
+        let mut results = vec![self.worker.recover(tenant).await];
         if let Some(decks) = self.decks {
             results.push(decks.remove_expired(tenant).await);
         }
-        if let Some(cutoff) = self.retention.and_then(|kept| now.checked_sub(kept).ok()) {
+        if let Some(cutoff) = cutoff(self.lifetimes.runs) {
             results.push(
                 self.runs.remove_runs_ended_by(tenant, cutoff).await.map(|count| *removed_runs += count),
             );
+            results.push(self.conversations.remove_idle(tenant).await);
+        }
+        if let Some(cutoff) = cutoff(self.lifetimes.workflows) {
             results.push(self.workflows.remove_idle_since(tenant, cutoff).await);
+        }
+        if let Some(cutoff) = cutoff(self.lifetimes.messages) {
             results.push(self.rooms.remove_older_than(tenant, cutoff).await);
         }
         results.push(self.storage.of(tenant).reclaim(now - STAGING_LIFETIME).await.map_err(Error::from));

@@ -37,7 +37,7 @@ pub use caller::{Caller, OPERATE, Person};
 pub use cast::{Cast, Casting, Member, Persona, Profile, RoutingRow, Uncast};
 pub use casts::Casts;
 pub use error::{Denial, Error};
-pub use policy::{Policy, SettingNames};
+pub use policy::{Lifetimes, Policy, SettingNames};
 pub use request::{Brief, CouncilAccess, Job, Mode, Options, Order, Remark};
 pub use role::Role;
 pub use squad::{Ports, Squad};

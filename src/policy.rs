@@ -13,8 +13,7 @@ pub struct Policy {
     pub second_approver: bool,
     /// Whether this process takes up approved, resumed and abandoned runs, or leaves them to a worker.
     pub adopts_runs: bool,
-    /// How long ended runs, idle workflows and messages are kept; for ever if `None`.
-    pub retention: Option<Duration>,
+    pub lifetimes: Lifetimes,
     /// How many processors the tenants share for routing and rendering.
     pub cores: usize,
     pub setting_names: SettingNames,
@@ -29,11 +28,22 @@ impl Default for Policy {
             lease: Duration::from_secs(30),
             second_approver: false,
             adopts_runs: true,
-            retention: None,
+            lifetimes: Lifetimes::default(),
             cores: 1,
             setting_names: SettingNames::default(),
         }
     }
+}
+
+/// How long each kind of record is kept; for ever if `None`.
+#[derive(Debug, Clone, Copy, Default)]
+pub struct Lifetimes {
+    /// From the run's end. With this set, idle conversations go too.
+    pub runs: Option<Duration>,
+    /// From the workflow's last change.
+    pub workflows: Option<Duration>,
+    /// From a message's posting, or a team's deletion.
+    pub messages: Option<Duration>,
 }
 
 /// What a remedy calls each setting. Whoever reads the settings knows their names.

@@ -160,7 +160,7 @@ impl Squad {
             rooms: &services.rooms,
             conversations: &services.conversations,
             decks: services.decks.as_ref(),
-            retention: services.policy.retention,
+            lifetimes: services.policy.lifetimes,
             clock: &*services.clock,
         };
         housekeeping.pass().await

@@ -1,7 +1,7 @@
 use std::time::Duration;
 
 use squad_core::{
-    Policy, SettingNames,
+    Lifetimes, Policy, SettingNames,
     budget::{Caps, Prices},
 };
 
@@ -36,9 +36,17 @@ pub(crate) fn read(reader: &mut Reader) -> (Policy, bool) {
         },
         lease: reader.millis("LEASE_MS", 100).unwrap_or(default.lease),
         second_approver: reader.flag("REQUIRE_SECOND_APPROVER").unwrap_or(default.second_approver),
-        retention: reader.whole("RUN_RETENTION_DAYS", 1..=36_500).map(|days| Duration::from_hours(24) * days),
+        lifetimes: Lifetimes {
+            runs: days(reader, "RUN_RETENTION_DAYS"),
+            workflows: days(reader, "WORKFLOW_RETENTION_DAYS"),
+            messages: days(reader, "MESSAGE_RETENTION_DAYS"),
+        },
         setting_names: NAMES,
         ..default
     };
     (policy, input.is_none() || output.is_none())
+}
+
+fn days(reader: &mut Reader, name: &'static str) -> Option<Duration> {
+    reader.whole(name, 1..=36_500).map(|days| Duration::from_hours(24) * days)
 }

@@ -3,10 +3,11 @@ import assert from 'node:assert/strict';
 import { createHash } from 'node:crypto';
 import { existsSync, readFileSync } from 'node:fs';
 import { delimiter, join } from 'node:path';
+import { DatabaseSync } from 'node:sqlite';
 import { after, before, test } from 'node:test';
 import axe from 'axe-core';
 import { chromium } from 'playwright-core';
-import { PAYMENTS, admin, ballot, identityProvider, overHttp, scriptedModel, serve } from './harness.mjs';
+import { PAYMENTS, admin, ballot, folder, identityProvider, overHttp, scriptedModel, serve } from './harness.mjs';
 
 const OPERATOR = { oid: 'operator', roles: ['Squad.Operate'] };
 const MARKUP = '<img src="/planted" onerror="window.planted=1"><script>window.planted=1</script>';
@@ -49,7 +50,8 @@ async function deployment(t, script) {
   // First, so that it closes first: the provider cannot stop while the browser holds a connection to it.
   const tab = await newTab(t);
   const [identity, model] = await Promise.all([identityProvider(t), scriptedModel(t, script)]);
-  const { url } = await serve(t, { ...identity.settings, ...model.settings, SQUAD_MCP_CONSOLE_CLIENT_ID: 'console' });
+  const cwd = folder(t);
+  const { url } = await serve(t, { ...identity.settings, ...model.settings, SQUAD_MCP_CONSOLE_CLIENT_ID: 'console' }, cwd);
   const client = await overHttp(t, url, await identity.token());
   const account = { claims: OPERATOR };
   identity.server.service.on('beforeTokenSigning', (token) =>
@@ -62,7 +64,7 @@ async function deployment(t, script) {
     await tab.page.goto(`${url}/console${hash}`);
     await press(tab.page, 'Sign in');
   };
-  return { ...tab, url, identity, model, account, ask, signIn };
+  return { ...tab, url, cwd, identity, model, account, ask, signIn };
 }
 
 const press = (scope, name) => scope.getByRole('button', { name, exact: true }).click();
@@ -284,5 +286,25 @@ test("the local trial's link signs in, and leaves its token in no address or log
 
   child.kill('SIGKILL');
   await see(page, 'The server did not answer');
+  assert.deepEqual(faults, []);
+});
+
+test('a run whose record is damaged is named, and the others are listed', async (t) => {
+  const { page, faults, url, cwd, ask, signIn } = await deployment(t);
+  const damaged = await ask('Rename the ledger');
+  await ask(PAYMENTS);
+  const store = new DatabaseSync(join(cwd, '.squad-mcp/squad.sqlite'));
+  store.exec('PRAGMA busy_timeout = 20000');
+  store.prepare("UPDATE records SET value = substr(value, 1, 40) WHERE collection = 'runs' AND name = ?").run(Buffer.from(damaged));
+  store.close();
+
+  await signIn();
+  for (const heading of ['Waiting for you', 'History']) {
+    await page.getByRole('heading', { level: 1, name: heading }).waitFor();
+    await see(page, `The record runs/${damaged} is damaged`);
+    await see(page, PAYMENTS);
+    await assertAccessible(page);
+    await page.goto(`${url}/console#/runs`);
+  }
   assert.deepEqual(faults, []);
 });

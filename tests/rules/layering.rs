@@ -1,8 +1,9 @@
 //! Who may depend on whom.
 
-use std::process::Command;
+use std::{fs, process::Command};
 
 use serde_json::Value;
+use walkdir::WalkDir;
 
 use crate::harness::checkout;
 
@@ -51,6 +52,27 @@ fn dependencies_point_inwards() {
                     "the core has I/O from {needed}"
                 );
             }
+        }
+    }
+}
+
+#[test]
+fn the_cores_rules_know_no_service_store_view_or_setting() {
+    const RULES: [&str; 6] = ["backlog", "budget", "council", "prompt", "routing", "run"];
+    let core = checkout().join("src");
+    for file in WalkDir::new(&core).into_iter().map(Result::unwrap).filter(|file| file.path().is_file()) {
+        let path = file.path().strip_prefix(&core).unwrap();
+        let is_rule = RULES.iter().any(|folder| path.starts_with(folder)) && !path.ends_with("service.rs");
+        let mut unwanted = vec!["SQUAD_MCP_", "std::env", "std::fs", "Timestamp::now"];
+        if is_rule {
+            unwanted.extend(["engine::", "storage::", "views::", "async fn"]);
+        }
+        if !path.starts_with("storage") {
+            unwanted.push("Collection::");
+        }
+        let source = fs::read_to_string(file.path()).unwrap();
+        for word in unwanted {
+            assert!(!source.contains(word), "{} has {word}", path.display());
         }
     }
 }

@@ -113,7 +113,10 @@ async fn an_idle_conversation_goes_and_a_live_one_stays() {
 
 #[tokio::test(start_paused = true)]
 async fn a_workflow_goes_once_it_has_not_changed_for_the_period() {
-    let product = Product::new(&ScriptedModel::agreeable(), &[TWO_DAYS, ("TOOLSETS", "workflow")]);
+    let product = Product::new(
+        &ScriptedModel::agreeable(),
+        &[("WORKFLOW_RETENTION_DAYS", "2"), ("TOOLSETS", "workflow")],
+    );
     let start = async |animal: &str| {
         let prompt = format!("Add {animal} login using NextAuth and update navbar");
         ok(&product, "start_workflow", json!({ "prompt": prompt })).await["workflowId"].take()
@@ -129,7 +132,8 @@ async fn a_workflow_goes_once_it_has_not_changed_for_the_period() {
 
 #[tokio::test(start_paused = true)]
 async fn old_messages_leave_rooms_and_inboxes_and_a_deleted_team_goes_whole() {
-    let product = Product::new(&ScriptedModel::agreeable(), &[TWO_DAYS, ("TOOLSETS", "team")]);
+    let product =
+        Product::new(&ScriptedModel::agreeable(), &[("MESSAGE_RETENTION_DAYS", "2"), ("TOOLSETS", "team")]);
     let team = json!({ "name": "Core", "lead_agent_id": "ann", "member_agent_ids": ["bob"] });
     let team = ok(&product, "team_create", team).await["team"]["id"].take();
     let post = async |body: &str| {
@@ -160,8 +164,8 @@ async fn old_messages_leave_rooms_and_inboxes_and_a_deleted_team_goes_whole() {
 }
 
 #[tokio::test(start_paused = true)]
-async fn an_expired_deck_goes_and_nothing_else_does_without_the_setting() {
-    let settings = [("ENABLE_RENDER_PPTX", "true"), ("TOOLSETS", "squad,team,workflow")];
+async fn an_expired_deck_goes_and_the_life_of_runs_is_not_that_of_workflows_or_messages() {
+    let settings = [TWO_DAYS, ("ENABLE_RENDER_PPTX", "true"), ("TOOLSETS", "squad,team,workflow")];
     let product = Product::new(&ScriptedModel::agreeable(), &settings);
     ok(&product, "squad_render_pptx", json!({ "contentYaml": "slides:\n  - title: Hello\n" })).await;
     ok(&product, "squad_plan", json!({ "request": "Plan the zebra" })).await;
@@ -174,7 +178,7 @@ async fn an_expired_deck_goes_and_nothing_else_does_without_the_setting() {
     sleep(Duration::from_hours(24 * 365)).await;
     product.squad.keep_house().await.unwrap();
     assert_eq!(count(&product, Collection::Decks), 0);
-    assert_eq!(["zebra", "okapi", "gazelle"].map(|text| stores(&product, text)), [true; 3]);
+    assert_eq!(["zebra", "okapi", "gazelle"].map(|text| stores(&product, text)), [false, true, true]);
 }
 
 #[tokio::test(start_paused = true)]

@@ -4,7 +4,7 @@ import { session } from '../auth/session.js';
 import { sentence } from './format.js';
 import { withQuery } from './route.js';
 
-/** @import { Config, Run, Spend, Summary, Verb } from './types.js' */
+/** @import { Config, Run, Spend, Summary, Unreadable, Verb } from './types.js' */
 
 const TIMEOUT_MS = 30_000;
 const SIGN_IN_REFUSALS = ['missing_operator_scope', 'tenant_not_allowed'];
@@ -65,20 +65,23 @@ export const getSpend = (signal, month) => admin(withQuery('spend', { month }), 
 export async function getRuns({ outcome, verdict, cursor }, wanted, signal) {
   /** @type {Summary[]} */
   const runs = [];
+  /** @type {Unreadable[]} */
+  const unreadable = [];
   const limit = String(Math.min(wanted, 200));
   do {
     const page = await admin(withQuery('runs', { outcome, verdict, cursor, limit }), { signal });
     runs.push(...page.runs);
+    unreadable.push(...(page.unreadable ?? []));
     cursor = page.nextCursor;
   } while (cursor && runs.length < wanted);
-  return { runs, nextCursor: cursor };
+  return { runs, unreadable, nextCursor: cursor };
 }
 
 /** Every held run, oldest first. @param {AbortSignal} signal */
 export async function getHeldRuns(signal) {
-  const { runs } = await getRuns({ outcome: 'held' }, Infinity, signal);
+  const { runs, unreadable } = await getRuns({ outcome: 'held' }, Infinity, signal);
   news.dispatchEvent(new CustomEvent('held', { detail: runs.length }));
-  return runs.reverse();
+  return { runs: runs.reverse(), unreadable };
 }
 
 /**

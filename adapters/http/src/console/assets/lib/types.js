@@ -41,6 +41,9 @@
  * @property {string} artifact
  * @property {string} [artifactHtml]
  * @property {AuditEvent[]} audit
+ * @property {Unreadable[]} [unreadable]
+ *
+ * @typedef {{ record: string, message: string }} Unreadable
  *
  * @typedef {Summary & Detail} Run
  */

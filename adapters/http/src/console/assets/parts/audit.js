@@ -2,7 +2,7 @@
 // Who did what to a run, and when.
 import { h } from '../lib/dom.js';
 import { capital, moment, usd } from '../lib/format.js';
-import { card } from './basics.js';
+import { card, leftOut } from './basics.js';
 
 /** @param {import('../lib/types.js').AuditEvent} event */
 const entry = ({ action, by, byName, at, comment, worstCaseUsd }) =>
@@ -29,7 +29,8 @@ const entry = ({ action, by, byName, at, comment, worstCaseUsd }) =>
 export const auditTrail = (run) =>
   card(
     'Audit trail',
-    run.audit.length > 0
+    leftOut(run.unreadable),
+    run.audit.length > 0 || run.unreadable
       ? h('ol', { class: 'audit' }, run.audit.map(entry))
       : h('p', { class: 'note' }, 'This run needed no approval, and nobody has stepped in.'),
     h('p', { class: 'note' }, 'Run ', h('code', {}, run.runId)),

@@ -1,11 +1,11 @@
 // @ts-check
 // The small pieces that every view shares.
 import { h, svg } from '../lib/dom.js';
-import { capital, fromNow, moment } from '../lib/format.js';
+import { capital, fromNow, moment, sentence } from '../lib/format.js';
 
 /**
  * @import { Child } from '../lib/dom.js'
- * @import { Outcome, Verdict } from '../lib/types.js'
+ * @import { Outcome, Unreadable, Verdict } from '../lib/types.js'
  * @typedef {'good' | 'warn' | 'bad' | 'info' | 'plain'} Tone
  */
 
@@ -46,6 +46,9 @@ export const card = (title, ...body) =>
 
 /** @param {Tone} tone @param {string} lead @param {Child[]} more */
 export const notice = (tone, lead, ...more) => h('p', { class: `notice ${tone}` }, h('strong', {}, lead), ' ', ...more);
+
+/** The records that a list has had to do without. @param {Unreadable[]} [records] */
+export const leftOut = (records = []) => records.map(({ message }) => notice('bad', 'Left out.', sentence(message)));
 
 /** @param {string} title @param {Child[]} advice */
 export const empty = (title, ...advice) => h('div', { class: 'card empty' }, h('h2', {}, title), h('p', {}, ...advice));

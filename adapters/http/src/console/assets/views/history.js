@@ -4,7 +4,7 @@ import { getRuns } from '../lib/api.js';
 import { h, link, patch } from '../lib/dom.js';
 import { capital, requester, titleOf, usd } from '../lib/format.js';
 import { replaceAddress, runAddress, withQuery } from '../lib/route.js';
-import { OUTCOMES, VERDICTS, empty, outcomeMark, table, verdictBadge, when } from '../parts/basics.js';
+import { OUTCOMES, VERDICTS, empty, leftOut, outcomeMark, table, verdictBadge, when } from '../parts/basics.js';
 import { live } from '../parts/live.js';
 
 /** @import { Summary, View } from '../lib/types.js' */
@@ -51,7 +51,7 @@ export function historyView(query, signal) {
   const address = (from) => withQuery('#/runs', { outcome: outcome.value, verdict: verdict.value, cursor: from });
 
   const { status, refresh } = live(signal, async () => {
-    const { runs, nextCursor } = await getRuns(
+    const { runs, unreadable, nextCursor } = await getRuns(
       { outcome: outcome.value, verdict: verdict.value, cursor },
       PAGE,
       signal,
@@ -67,9 +67,10 @@ export function historyView(query, signal) {
           );
     patch(
       results,
+      leftOut(unreadable),
       runs.length > 0
         ? h('div', { class: 'card' }, table('runs', ['Run', 'Outcome', 'Verdict', 'Cost', 'Asked'], runs.map(row)))
-        : nothing,
+        : unreadable.length === 0 && nothing,
       (cursor || nextCursor) &&
         h(
           'nav',

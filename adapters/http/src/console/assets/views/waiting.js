@@ -4,7 +4,7 @@
 import { getHeldRuns, getRun, getSpend } from '../lib/api.js';
 import { h, link, patch } from '../lib/dom.js';
 import { runAddress } from '../lib/route.js';
-import { empty } from '../parts/basics.js';
+import { empty, leftOut } from '../parts/basics.js';
 import { live } from '../parts/live.js';
 import { proposal } from '../parts/proposal.js';
 
@@ -15,6 +15,7 @@ const POLL_MS = 3000;
 /** @param {AbortSignal} signal @returns {View} */
 export function waitingView(signal) {
   const [list, nothing] = [h('div', { class: 'stack' }), h('div')];
+  const damage = h('div', { class: 'stack' });
   /** @type {Map<string, { run: Run, card: ReturnType<typeof proposal> }>} */
   const shown = new Map();
 
@@ -26,7 +27,7 @@ export function waitingView(signal) {
 
   const { status, refresh } = live(signal, async () => {
     const [held, spend] = await Promise.all([getHeldRuns(signal), getSpend(signal)]);
-    const versions = new Map(held.map((run) => [run.runId, run.updatedAt]));
+    const versions = new Map(held.runs.map((run) => [run.runId, run.updatedAt]));
     for (const id of new Set([...shown.keys(), ...versions.keys()])) {
       const known = shown.get(id);
       const isFresh =
@@ -40,9 +41,10 @@ export function waitingView(signal) {
       shown.set(id, { run, card });
       if (!known) list.append(card.element);
     }
+    patch(damage, leftOut(held.unreadable));
     patch(
       nothing,
-      shown.size === 0 &&
+      shown.size + held.unreadable.length === 0 &&
         empty(
           'Nothing is waiting',
           'When someone calls ',
@@ -60,5 +62,5 @@ export function waitingView(signal) {
     h('h1', {}, 'Waiting for you'),
     h('p', { class: 'note' }, 'A held run calls no model until you approve it. The oldest is first.'),
   );
-  return { title: 'Waiting for you', element: h('div', { class: 'stack' }, header, status, nothing, list) };
+  return { title: 'Waiting for you', element: h('div', { class: 'stack' }, header, status, nothing, list, damage) };
 }
