@@ -129,17 +129,22 @@ impl Relay {
                 sender.send(Update { text: fresh }).ok();
             }
         };
-        let mut following = std::pin::pin!(
-            squad.runs().follow(caller, started, None, |run| drop(states.send_replace(run.clone())))
-        );
-        let ended = loop {
-            send(artifact_so_far(&state.borrow_and_update(), &drafts.borrow_and_update()));
-            tokio::select! {
-                ended = &mut following => break ended,
-                () = sender.closed() => break squad.runs().cancel(caller, id, Remark::default()).await,
-                Ok(()) = drafts.changed() => {}
-                Ok(()) = state.changed() => {}
+        let following =
+            squad.runs().follow(caller, started, None, |run| drop(states.send_replace(run.clone())));
+        let relaying = async {
+            loop {
+                send(artifact_so_far(&state.borrow_and_update(), &drafts.borrow_and_update()));
+                tokio::select! {
+                    () = sender.closed() => return,
+                    Ok(()) = drafts.changed() => {}
+                    Ok(()) = state.changed() => {}
+                }
             }
+        };
+        // The cancel comes once `following` is dropped, since that may hold a lock which the cancel needs.
+        let ended = tokio::select! {
+            ended = following => ended,
+            () = relaying => squad.runs().cancel(caller, id, Remark::default()).await,
         };
         self.drafts().remove(&id);
         ended.inspect(|run| send(full_text(run)))
