@@ -6,7 +6,7 @@ mod sessions;
 use std::time::Duration;
 
 pub use service::{Conversations, Query, QueryAnswer};
-pub(crate) use sessions::{Session, Sessions};
+pub(crate) use sessions::{Session, Sessions, Unclaimed};
 use squad_ports::Timestamp;
 
 use crate::{

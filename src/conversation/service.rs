@@ -4,10 +4,11 @@ use std::{sync::Arc, time::Duration};
 
 use serde::{Deserialize, Serialize};
 use squad_ports::{Clock, RunId, TenantId};
+use tokio_util::sync::CancellationToken;
 
 use super::{
     Candidate, Choice, History, candidates,
-    sessions::{SessionId, Sessions, Taken},
+    sessions::{Ending, SessionId, Sessions, Taken},
 };
 use crate::{
     Brief, Caller, Cast, Casts, Error, Job, Options, Order,
@@ -67,29 +68,37 @@ struct Question {
     cast: Arc<Cast>,
     candidates: Vec<Candidate>,
     traceparent: Option<String>,
+    asker_left: CancellationToken,
 }
 
 impl Conversations {
     /// Once the question has the session, it is answered and remembered even if the caller stops waiting.
-    /// Until then it ends with its caller. A repeat of the question under way gets that one's answer.
+    /// Until then it ends with its caller. A repeat of the question under way gets that one's answer,
+    /// and so does one that comes soon after an answer that nobody waited for.
     pub async fn ask(self: &Arc<Self>, caller: &Caller, query: Query) -> Result<QueryAnswer, Error> {
         let question = Arc::new(self.read(caller, query).await?);
+        let _while_waiting = question.asker_left.drop_guard_ref();
         let mut joined: Option<(RunId, Choice)> = None;
         loop {
             let session = self.sessions.read(&question.session).await?;
-            let busy_with = session.busy_with(self.clock.now());
+            let now = self.clock.now();
+            let busy_with = session.busy_with(now);
             let same_question = session.run_for(&question.digest);
-            if let Some((run, choice)) = joined.take_if(|(run, _)| same_question != Some(*run)) {
-                match self.runs.status(caller, run).await {
+            let choice = question.choose(&session.history);
+            let ended = joined.take_if(|(run, _)| same_question != Some(*run));
+            if let Some((run, choice)) =
+                ended.or_else(|| session.unclaimed_for(&question.digest, now).zip(choice.clone()))
+            {
+                let found = match self.runs.status(caller, run).await {
                     // It never started, and this repeat is told why by trying for itself.
-                    Err(Error::NotFound) => {}
-                    run => {
-                        return question
-                            .answer_from(&self.runs.follow(caller, run?, None, |_| ()).await?, choice);
-                    }
+                    Err(Error::NotFound) => None,
+                    found => Some(self.runs.follow(caller, found?, None, |_| ()).await?),
+                };
+                self.sessions.claim(&question.session, run).await?;
+                if let Some(run) = found {
+                    return question.answer_from(&run, choice);
                 }
             }
-            let choice = question.choose(&session.history);
             if busy_with.is_some() {
                 joined = same_question.zip(choice);
                 self.clock.sleep(POLL).await;
@@ -133,6 +142,7 @@ impl Conversations {
             cast,
             candidates,
             traceparent: query.traceparent,
+            asker_left: CancellationToken::new(),
         })
     }
 
@@ -142,10 +152,14 @@ impl Conversations {
             return Ok(None);
         };
         let choice = question.choose(&taken.history);
-        let answer = match choice.clone() {
-            None => Ok(question.nobody_fits()),
-            Some(choice) if self.runs.has_model() => self.run(&question, &taken, choice).await,
-            Some(choice) => question.hand_to_client(choice),
+        let (answer, ending) = match choice.clone() {
+            None => (Ok(question.nobody_fits()), Ending::Over),
+            Some(choice) if self.runs.has_model() => {
+                let run = self.run(&question, &taken, &choice).await;
+                let ending = question.ending_of(&run);
+                (run.and_then(|run| question.answer_from(&run, choice)), ending)
+            }
+            Some(choice) => (question.hand_to_client(choice), Ending::Over),
         };
         let remember = |history: &mut History, now| {
             if let (Some(choice), Ok(answer)) = (&choice, &answer) {
@@ -153,24 +167,25 @@ impl Conversations {
                 history.add(choice.agent.clone(), &question.text, said, now);
             }
         };
-        self.sessions.release(&question.session, taken.run, remember).await?;
+        self.sessions.release(&question.session, taken.run, ending, remember).await?;
         answer.map(Some)
     }
 
-    async fn run(&self, question: &Question, taken: &Taken, choice: Choice) -> Result<QueryAnswer, Error> {
+    /// The run is still running only if this process is stopping.
+    async fn run(&self, question: &Question, taken: &Taken, choice: &Choice) -> Result<Run, Error> {
         let caller = &question.caller;
         let earlier =
             if taken.is_resumed { self.runs.status(caller, taken.run).await } else { Err(Error::NotFound) };
         let mut run = match earlier {
             Err(Error::NotFound) => {
-                self.runs.start_as(taken.run, caller, question.order(&choice, &taken.history)?).await?
+                self.runs.start_as(taken.run, caller, question.order(choice, &taken.history)?).await?
             }
             run => run?,
         };
         loop {
             run = self.runs.follow(caller, run, Some(self.sessions.lease / 3), |_| ()).await?;
             if run.outcome() != Outcome::Running || self.shutdown.begun.is_cancelled() {
-                return question.answer_from(&run, choice);
+                return Ok(run);
             }
             if let Err(error) = self.sessions.renew(&question.session, taken.run).await {
                 tracing::warn!(run_id = %taken.run, %error, "the session's lease could not be renewed");
@@ -192,6 +207,15 @@ impl Question {
             options: self.options.clone(),
             traceparent: self.traceparent.clone(),
         })
+    }
+
+    fn ending_of(&self, run: &Result<Run, Error>) -> Ending {
+        match run.as_ref().map(Run::outcome) {
+            Ok(Outcome::Running) => Ending::Interrupted,
+            Err(error) if error.is_outage() => Ending::Interrupted,
+            Ok(Outcome::Completed) if self.asker_left.is_cancelled() => Ending::Unclaimed,
+            _ => Ending::Over,
+        }
     }
 
     fn answer_from(&self, run: &Run, choice: Choice) -> Result<QueryAnswer, Error> {

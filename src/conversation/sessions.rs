@@ -4,12 +4,15 @@ use std::{sync::Arc, time::Duration};
 
 use squad_ports::{Clock, Key, RunId, TenantId, Timestamp};
 
-use super::History;
+use super::{History, LIFETIME};
 use crate::{
     Error, retry,
     storage::{RecordKey, Storage, keys},
     sync::Locks,
 };
+
+/// How long an answer waits for an asker who had stopped waiting for it.
+const UNCLAIMED_LIFETIME: Duration = Duration::from_mins(10);
 
 #[derive(Debug, Clone, Default, PartialEq)]
 pub(crate) struct Session {
@@ -18,6 +21,25 @@ pub(crate) struct Session {
     pub pending: Option<(RunId, Timestamp)>,
     /// That question's digest, by which a repeat of it is known.
     pub pending_question: Option<String>,
+    pub unclaimed: Option<Unclaimed>,
+}
+
+/// The last answer, if nobody has had it.
+#[derive(Debug, Clone, PartialEq)]
+pub(crate) struct Unclaimed {
+    /// A digest.
+    pub question: String,
+    pub run: RunId,
+    pub until: Timestamp,
+}
+
+/// How a question's time with the session ends.
+pub(super) enum Ending {
+    /// Its run may go on, so a repeat of it is to find that run.
+    Interrupted,
+    Over,
+    /// It was answered after its asker had left.
+    Unclaimed,
 }
 
 impl Session {
@@ -29,6 +51,12 @@ impl Session {
     /// The run that was started for this same question, whether or not its process still has the session.
     pub(super) fn run_for(&self, question: &str) -> Option<RunId> {
         self.pending.filter(|_| self.pending_question.as_deref() == Some(question)).map(|(run, _)| run)
+    }
+
+    /// The run whose answer to this same question nobody has had.
+    pub(super) fn unclaimed_for(&self, question: &str, now: Timestamp) -> Option<RunId> {
+        let unclaimed = self.unclaimed.as_ref()?;
+        (unclaimed.question == question && now < unclaimed.until).then_some(unclaimed.run)
     }
 }
 
@@ -63,14 +91,16 @@ impl Sessions {
         Ok(session)
     }
 
-    /// `None` while another question has it. `question` is a digest.
+    /// `None` while another question has it, or if this one has an answer waiting. `question` is a digest.
     pub(super) async fn take(&self, id: &SessionId, question: &str) -> Result<Option<Taken>, Error> {
         self.storage.register(&id.tenant).await?;
         let fresh = RunId::random();
         self.update(id, |session, now| {
-            if session.busy_with(now).is_some_and(|run| run != fresh) {
+            let is_busy = session.busy_with(now).is_some_and(|run| run != fresh);
+            if is_busy || session.unclaimed_for(question, now).is_some() {
                 return None;
             }
+            session.unclaimed = None;
             let run = session.run_for(question).unwrap_or(fresh);
             session.pending = Some((run, now + self.lease));
             session.pending_question = Some(question.into());
@@ -93,15 +123,30 @@ impl Sessions {
         &self,
         id: &SessionId,
         run: RunId,
+        ending: Ending,
         remember: impl Fn(&mut History, Timestamp) + Send + Sync,
     ) -> Result<(), Error> {
         self.update(id, |session, now| {
-            if session.pending.take_if(|(pending, _)| *pending == run).is_some() {
-                session.pending_question = None;
-                remember(&mut session.history, now);
+            if session.pending.take_if(|(pending, _)| *pending == run).is_none() {
+                return;
+            }
+            remember(&mut session.history, now);
+            match ending {
+                Ending::Interrupted => session.pending = Some((run, now)),
+                Ending::Over => session.pending_question = None,
+                Ending::Unclaimed => {
+                    let until = now + UNCLAIMED_LIFETIME;
+                    session.unclaimed =
+                        session.pending_question.take().map(|question| Unclaimed { question, run, until });
+                }
             }
         })
         .await
+    }
+
+    /// After this, the same question is a new one.
+    pub(super) async fn claim(&self, id: &SessionId, run: RunId) -> Result<(), Error> {
+        self.update(id, |session, _| drop(session.unclaimed.take_if(|unclaimed| unclaimed.run == run))).await
     }
 
     /// A session whose exchanges have all lapsed would otherwise keep their text until its next question.
@@ -111,7 +156,8 @@ impl Sessions {
         while let Some(mut found) = walk.next_readable().await? {
             let now = self.clock.now();
             found.value.history.forget_old(now);
-            if found.value.history == History::default() && found.value.busy_with(now).is_none() {
+            let may_be_repeated = found.value.pending.is_some_and(|(_, until)| until + LIFETIME > now);
+            if found.value.history == History::default() && !may_be_repeated {
                 records.try_write(found.delete()).await?;
             }
         }

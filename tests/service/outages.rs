@@ -196,6 +196,41 @@ async fn a_repeated_question_gets_the_answer_that_is_under_way() {
 }
 
 #[tokio::test(start_paused = true)]
+async fn an_answer_that_came_after_the_time_limit_is_kept_for_the_repeat() {
+    let mut model = ScriptedModel::agreeable();
+    model.latency = Duration::from_secs(32);
+    let product = Product::new(&model, &[("TOOLSETS", "conversation")]);
+    let ask = || product.post(REQUESTER, "/query", json!({ "question": "Research the cache" }));
+    assert_eq!(ask().await.status, 504);
+    sleep(Duration::from_secs(60)).await;
+    assert_eq!(ask().await.json["response"], "Findings of researcher.");
+    assert_eq!(model.steps().len(), 1);
+
+    assert_eq!(ask().await.status, 504, "it is kept for one repeat");
+    assert_eq!(model.last_call("researcher").user.matches("Findings of researcher.").count(), 1);
+}
+
+#[tokio::test(start_paused = true)]
+async fn a_question_that_a_stop_interrupts_is_not_paid_for_again_by_its_repeat() {
+    let settings = &[("TOOLSETS", "conversation"), ("RUN_RETENTION_DAYS", "1")];
+    let mut model = ScriptedModel::agreeable();
+    model.latency = Duration::from_secs(15);
+    let first = Product::new(&model, settings);
+    let question = json!({ "question": "Research the cache" });
+    let stop = async {
+        sleep(Duration::from_secs(1)).await;
+        first.squad.stop().await;
+    };
+    tokio::join!(first.post(REQUESTER, "/query", question.clone()), stop);
+
+    sleep(Duration::from_secs(60)).await;
+    let second = first.replica(settings, |_| ());
+    second.squad.keep_house().await.unwrap();
+    assert_eq!(second.post(REQUESTER, "/query", question).await.json["response"], "Findings of researcher.");
+    assert_eq!(model.steps().len(), 1);
+}
+
+#[tokio::test(start_paused = true)]
 async fn a_hold_and_spend_are_told_even_if_the_reply_to_each_commit_is_lost() {
     let audience = Audience::default();
     let healthy = Product::new(&ScriptedModel::agreeable(), DOLLAR_A_CALL);
