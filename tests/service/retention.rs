@@ -164,6 +164,28 @@ async fn old_messages_leave_rooms_and_inboxes_and_a_deleted_team_goes_whole() {
 }
 
 #[tokio::test(start_paused = true)]
+async fn a_thread_whose_first_message_has_gone_can_be_answered_and_its_key_used_again() {
+    let product =
+        Product::new(&ScriptedModel::agreeable(), &[("MESSAGE_RETENTION_DAYS", "2"), ("TOOLSETS", "team")]);
+    ok(&product, "team_create", json!({ "name": "Core", "lead_agent_id": "ann" })).await;
+    let post = async |body| {
+        let post = json!({ "sender": "ann", "body": body, "idempotency_key": "first" });
+        ok(&product, "room_post_message", post).await["message"]["id"].take()
+    };
+    let thread = post("zebra").await;
+    let reply =
+        |body| ok(&product, "thread_reply", json!({ "agent_id": "ann", "thread_id": thread, "body": body }));
+    sleep(Duration::from_hours(49)).await;
+    reply("okapi").await;
+    product.squad.keep_house().await.unwrap();
+
+    reply("gazelle").await;
+    let read = ok(&product, "thread_read", json!({ "agent_id": "ann", "thread_id": thread })).await;
+    assert_eq!(pluck(&read["messages"], "body"), json!(["okapi", "gazelle"]));
+    assert_ne!(post("another").await, thread);
+}
+
+#[tokio::test(start_paused = true)]
 async fn an_expired_deck_goes_and_the_life_of_runs_is_not_that_of_workflows_or_messages() {
     let settings = [TWO_DAYS, ("ENABLE_RENDER_PPTX", "true"), ("TOOLSETS", "squad,team,workflow")];
     let product = Product::new(&ScriptedModel::agreeable(), &settings);

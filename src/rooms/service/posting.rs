@@ -69,7 +69,7 @@ impl TenantRooms<'_> {
         Ok(posted.message)
     }
 
-    /// The message that `post` answers: the one that it names, or else the root of its thread.
+    /// The message that `post` answers: the one that it names, or else the oldest that is left of its thread.
     async fn parent(&self, post: &Post, roster: &Roster, sender: &str) -> Result<Option<Posted>, Error> {
         let team = &roster.team.id;
         let thread = match &post.thread_id {
@@ -77,7 +77,11 @@ impl TenantRooms<'_> {
             None => None,
         };
         let Some(id) = post.reply_to.as_ref().or(thread.as_ref()) else { return Ok(None) };
-        match self.message(team, id).await?.filter(|parent| parent.is_readable_by(sender, roster)) {
+        let candidates = match self.message(team, id).await? {
+            None if post.reply_to.is_none() => self.thread(team, id).await?,
+            named => Vec::from_iter(named),
+        };
+        match candidates.into_iter().find(|parent| parent.is_readable_by(sender, roster)) {
             None if post.reply_to.is_some() => Err(no_parent()),
             None => Err(no_thread()),
             Some(parent) if thread.is_some_and(|thread| thread != parent.message.thread_id) => {

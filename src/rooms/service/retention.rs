@@ -18,11 +18,15 @@ impl Rooms {
         let mut rosters = rooms.records.walk(&keys::rosters());
         while let Some(found) = rosters.next_readable().await? {
             let team = &found.value.team;
-            let mut removal = rooms.remove_messages(&team.id, cutoff).await;
-            if removal.is_ok() && team.status == TeamStatus::Disbanded && team.updated_at <= cutoff {
-                removal = rooms.remove_team(&team.id).await;
-            }
-            match removal {
+            let removal = async {
+                rooms.remove_messages(&team.id, cutoff).await?;
+                if team.status == TeamStatus::Disbanded && team.updated_at <= cutoff {
+                    rooms.remove_team(&team.id).await
+                } else {
+                    rooms.free_idempotency_keys(&team.id).await
+                }
+            };
+            match removal.await {
                 Err(error) if !error.is_outage() => {
                     tracing::warn!(%tenant, team = team.id, %error, "a team's old messages could not be removed")
                 }
@@ -37,25 +41,27 @@ impl TenantRooms<'_> {
     async fn remove_messages(&self, team: &str, cutoff: Timestamp) -> Result<(), Error> {
         let mut oldest_first = self.records.walk(&keys::messages(team));
         let mut portion = Vec::new();
-        let mut last_seq = None;
         while let Some(found) =
             oldest_first.next_readable().await?.filter(|found| found.value.message.created_at <= cutoff)
         {
-            last_seq = Some(found.value.message.seq);
             portion.push(found.value);
             if portion.len() == PORTION {
                 self.remove_portion(team, &std::mem::take(&mut portion)).await?;
             }
         }
-        let Some(last_seq) = last_seq else { return Ok(()) };
-        self.remove_portion(team, &portion).await?;
+        if portion.is_empty() { Ok(()) } else { self.remove_portion(team, &portion).await }
+    }
 
-        let first_uses = self.records.walk(&keys::first_uses(team)).entries().await?;
-        let spent = first_uses
-            .iter()
-            .flatten()
-            .filter(|found| MessageId::parse(&found.value.message).is_some_and(|id| id.seq <= last_seq));
-        Ok(self.records.commit_in_parts(spent.map(|found| found.key.clear()).collect()).await?)
+    /// Those whose messages have been removed, in this pass or in one that was interrupted.
+    async fn free_idempotency_keys(&self, team: &str) -> Result<(), Error> {
+        let (log, _) = self.records.get_or_default(&keys::log(team)).await?;
+        let mut first_uses = self.records.walk(&keys::first_uses(team));
+        while let Some(found) = first_uses.next_readable().await? {
+            if MessageId::parse(&found.value.message).is_some_and(|id| id.seq <= log.removed_through) {
+                self.records.try_write(found.delete()).await?;
+            }
+        }
+        Ok(())
     }
 
     /// The inboxes let go of a message first and its own record goes last, so the next pass finishes an interrupted removal.
