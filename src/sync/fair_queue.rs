@@ -15,8 +15,18 @@ pub struct FairQueue {
 /// Gives its units back when it is dropped.
 #[derive(Debug)]
 pub struct Permit {
-    _of_share: OwnedSemaphorePermit,
-    _of_total: OwnedSemaphorePermit,
+    of_share: OwnedSemaphorePermit,
+    of_total: OwnedSemaphorePermit,
+}
+
+impl Permit {
+    /// Gives back all but `units`.
+    pub fn shrunk_to(mut self, units: usize) -> Self {
+        for permit in [&mut self.of_share, &mut self.of_total] {
+            drop(permit.split(permit.num_permits().saturating_sub(units)));
+        }
+        self
+    }
 }
 
 impl FairQueue {
@@ -36,15 +46,15 @@ impl FairQueue {
         let take =
             async |from: Arc<Semaphore>| from.acquire_many_owned(units).await.expect("it is never closed");
         let share = self.shares.get_or_make(tenant, || Semaphore::new(self.share));
-        Permit { _of_share: take(share).await, _of_total: take(self.total.clone()).await }
+        Permit { of_share: take(share).await, of_total: take(self.total.clone()).await }
     }
 
     /// One unit, if there is one to be had at once.
     pub fn try_acquire(&self, tenant: &TenantId) -> Option<Permit> {
         let share = self.shares.get_or_make(tenant, || Semaphore::new(self.share));
         Some(Permit {
-            _of_share: share.try_acquire_owned().ok()?,
-            _of_total: self.total.clone().try_acquire_owned().ok()?,
+            of_share: share.try_acquire_owned().ok()?,
+            of_total: self.total.clone().try_acquire_owned().ok()?,
         })
     }
 }

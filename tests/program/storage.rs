@@ -1,6 +1,6 @@
 //! The `file` store when something befalls it, and a process that is short of open files.
 
-use std::{fs, sync::Arc};
+use std::{fs, sync::Arc, time::Duration};
 
 use futures::future::join_all;
 use serde_json::{Value, json};
@@ -13,7 +13,8 @@ use crate::{
         assert_has,
         issuer::{Issuer, TENANT},
         json::pluck,
-        loopback::{Loopback, eventually, never, streamed},
+        loopback::{Loopback, delayed, eventually, never, streamed},
+        model::usual_answer,
         process::Program,
         product::Api,
     },
@@ -116,8 +117,14 @@ async fn a_low_soft_limit_on_open_files_is_raised() {
 async fn silent_sockets_leave_an_approved_run_the_files_that_it_needs() {
     let crowded = Arc::new(Notify::new());
     let release = crowded.clone();
-    let model = Loopback::model(move |_, count| {
-        (count == 0).then(|| held_back(release.clone().notified_owned(), streamed("Findings.")))
+    let model = Loopback::model(move |request, _| {
+        let answer = streamed(&usual_answer(&request.step()));
+        Some(match request.step().as_str() {
+            "researcher" => held_back(release.clone().notified_owned(), answer),
+            // Slow enough that each seat needs a connection of its own.
+            step if step.ends_with(":ballot") => delayed(Duration::from_secs(6), answer),
+            _ => answer,
+        })
     });
     let (issuer, model) = (Issuer::start().await, model.await);
     let program = Program::new().with_model(&model).with_sign_in(&issuer).under("ulimit -n 128");

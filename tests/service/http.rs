@@ -147,6 +147,27 @@ async fn the_guards_refuse_in_order_before_any_token_is_read() {
 }
 
 #[tokio::test(start_paused = true)]
+async fn bodies_take_room_by_their_real_size_and_only_large_ones_wait_for_it() {
+    for (calls, context_bytes, calls_at_once) in [(40, 100, 40), (40, 100_000, 40), (20, 900_000, 17)] {
+        let model = ScriptedModel::agreeable();
+        let product = Product::new(&model, &[("TENANT_CONCURRENCY", "100"), ("PRICE_INPUT_PER_MTOK", "0")]);
+        // The harness declares no length, as a client that sends chunks does not.
+        let plan = json!({ "request": "Plan it", "context": "a".repeat(context_bytes) });
+        let plans = futures::future::join_all(
+            (0..calls).map(|_| product.call(REQUESTER, "squad_plan", plan.clone())),
+        );
+        let meanwhile = async {
+            tokio::time::sleep(model.latency / 2).await;
+            assert_eq!(post(&product, &[], LIST).await.status, 200);
+            model.steps().len()
+        };
+        let (plans, started) = tokio::join!(plans, meanwhile);
+        assert_eq!(started, calls_at_once, "of {context_bytes} bytes");
+        assert!(plans.iter().all(|plan| plan.outcome() == "completed"));
+    }
+}
+
+#[tokio::test(start_paused = true)]
 async fn a_body_that_never_ends_is_given_up_on() {
     use tower::ServiceExt;
     let body = axum::body::Body::from_stream(futures::stream::pending::<std::io::Result<Vec<u8>>>());

@@ -101,7 +101,7 @@ async fn a_session_set_to_convene_the_council_does_so_on_a_follow_up_too() {
     let model = ScriptedModel::agreeable();
     let squad = squad(&model).configure_session(|session| session.council = true).build().unwrap();
     let session = squad.create_session();
-    for text in ["Research the zebra cache", "And what about it next week?"] {
+    for text in ["Research the zebra cache", "go on"] {
         assert_eq!(squad.run(text, &session).await.unwrap().verdict, Some(Verdict::Go), "{text}");
     }
 }

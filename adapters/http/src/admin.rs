@@ -52,8 +52,9 @@ impl<S: Sync> FromRequest<S> for Command {
     type Rejection = Problem;
 
     async fn from_request(request: Request<Body>, _: &S) -> Result<Self, Problem> {
+        let (parts, body) = request.into_parts();
         let fields: Map<String, Value> =
-            serde_json::from_slice(&body::read(request.into_body()).await?).unwrap_or_default();
+            serde_json::from_slice(&body::read(&parts, body).await?).unwrap_or_default();
         let run = fields.get("runId").and_then(Value::as_str).filter(|id| !id.trim().is_empty());
         let run = run.ok_or_else(|| {
             Problem::bad_request("invalid_run_id", "the body must be a JSON object with `runId` as text")

@@ -24,7 +24,7 @@ impl FromRequestParts<Shared> for SignedIn {
 
     async fn from_request_parts(parts: &mut Parts, app: &Shared) -> Result<Self, Problem> {
         let signed_in = Self::verify(&parts.headers, app).await?;
-        app.capacity.admit(signed_in.0.tenant(), parts).await?;
+        app.capacity.admit(signed_in.0.tenant(), parts)?;
         Ok(signed_in)
     }
 }

@@ -6,23 +6,30 @@ use axum::http::{StatusCode, header, request::Parts};
 use squad_core::sync::{FairQueue, Permit};
 use squad_ports::TenantId;
 
-use crate::{Problem, body};
+use crate::Problem;
 
 const MAX_REQUESTS_PER_TENANT: usize = 2_048;
 const BODY_BYTES: usize = 64_000_000;
 const BODY_BYTES_PER_TENANT: usize = 16_000_000;
 /// A body up to this size waits for nothing, so that a tenant can follow and cancel runs behind its own large requests.
-const SMALL_BODY_BYTES: usize = 16_000;
+pub(crate) const SMALL_BODY_BYTES: usize = 16_000;
 
 pub(crate) struct Capacity {
     requests: FairQueue,
     requests_per_tenant: usize,
-    body_bytes: FairQueue,
+    body_bytes: Arc<FairQueue>,
 }
 
 /// What one request takes up, until the last who works on it lets go of this.
 #[derive(Clone, Default)]
-pub(crate) struct Usage(Arc<OnceLock<(Permit, Option<Permit>)>>);
+pub(crate) struct Usage(Arc<OnceLock<Admitted>>);
+
+struct Admitted {
+    tenant: TenantId,
+    body_bytes: Arc<FairQueue>,
+    _request: Permit,
+    body: OnceLock<Permit>,
+}
 
 impl Capacity {
     pub(crate) fn new(max_connections: usize) -> Self {
@@ -31,12 +38,11 @@ impl Capacity {
             // The listener bounds their total.
             requests: FairQueue::new(tokio::sync::Semaphore::MAX_PERMITS, requests_per_tenant),
             requests_per_tenant,
-            body_bytes: FairQueue::new(BODY_BYTES, BODY_BYTES_PER_TENANT),
+            body_bytes: Arc::new(FairQueue::new(BODY_BYTES, BODY_BYTES_PER_TENANT)),
         }
     }
 
-    /// Returns once there is room to read the request's body.
-    pub(crate) async fn admit(&self, tenant: &TenantId, parts: &Parts) -> Result<(), Problem> {
+    pub(crate) fn admit(&self, tenant: &TenantId, parts: &Parts) -> Result<(), Problem> {
         let request = self.requests.try_acquire(tenant).ok_or_else(|| {
             let why = format!(
                 "the tenant has {} requests open, which is its limit; try again shortly",
@@ -45,20 +51,31 @@ impl Capacity {
             Problem::new(StatusCode::TOO_MANY_REQUESTS, "too_many_requests", why)
                 .with_header(header::RETRY_AFTER, "1")
         })?;
-        let is_chunked = parts.headers.contains_key(header::TRANSFER_ENCODING);
-        let length = if is_chunked {
-            body::MAX_BYTES
-        } else {
-            body::declared_length(&parts.headers).min(body::MAX_BYTES)
-        };
-        let body = if length > SMALL_BODY_BYTES {
-            Some(self.body_bytes.acquire(tenant, length as u32).await)
-        } else {
-            None
-        };
-        if let Some(usage) = parts.extensions.get::<Usage>() {
-            usage.0.get_or_init(|| (request, body));
-        }
+        Usage::of(parts).0.get_or_init(|| Admitted {
+            tenant: tenant.clone(),
+            body_bytes: self.body_bytes.clone(),
+            _request: request,
+            body: OnceLock::new(),
+        });
         Ok(())
+    }
+}
+
+impl Usage {
+    pub(crate) fn of(parts: &Parts) -> Self {
+        parts.extensions.get().cloned().unwrap_or_default()
+    }
+
+    /// Waits until the tenant has room for a body of `bytes`. A request that was never admitted gets none.
+    pub(crate) async fn room_for(&self, bytes: usize) -> Option<Permit> {
+        let Admitted { tenant, body_bytes, .. } = self.0.get()?;
+        Some(body_bytes.acquire(tenant, bytes as u32).await)
+    }
+
+    /// Keeps as much of `room` as the body turned out to need.
+    pub(crate) fn keep(&self, room: Permit, bytes: usize) {
+        if let Some(admitted) = self.0.get() {
+            admitted.body.get_or_init(|| room.shrunk_to(bytes));
+        }
     }
 }

@@ -85,7 +85,7 @@ pub(crate) async fn handle(
         }
     }
 
-    let bytes = body::read(body).await?;
+    let bytes = body::read(&parts, body).await?;
     let is_object = bytes.trim_ascii_start().starts_with(b"{");
     let Some(message) = serde_json::from_slice::<Envelope<'_>>(&bytes)
         .ok()

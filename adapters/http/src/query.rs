@@ -27,7 +27,8 @@ pub(crate) async fn query(
     }
     let traceparent =
         request.headers().get("traceparent").and_then(|value| value.to_str().ok()).map(str::to_owned);
-    let query = serde_json::from_slice::<Query>(&body::read(request.into_body()).await?);
+    let (parts, body) = request.into_parts();
+    let query = serde_json::from_slice::<Query>(&body::read(&parts, body).await?);
     let mut query = query.map_err(|_| Error::Invalid("the body must be a JSON object with `question`, and optionally `user_id` and `session_id`, as text".into()))?;
     query.traceparent = traceparent;
     match tokio::time::timeout(TIME_LIMIT, app.squad.conversations().ask(&caller, query)).await {
