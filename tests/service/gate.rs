@@ -6,7 +6,7 @@ use squad_ports::{Completion, Finish, MockModelBackend, ModelError, ModelName, T
 
 use crate::harness::{
     PAYMENTS, assert_has,
-    loopback::{Loopback, eventually},
+    loopback::{Loopback, eventually, refused},
     model::{ScriptedModel, ballot},
     product::{Api, COLLEAGUE, OPERATOR, PRETENDER, Product, REQUESTER, SECOND_OPERATOR},
 };
@@ -234,6 +234,16 @@ async fn with_a_worker_the_server_only_reads() {
 
     server.replica(&[], |_| {}).squad.work_once().await.unwrap();
     assert_eq!(server.settled(REQUESTER, &run).await.outcome(), "completed");
+}
+
+#[tokio::test]
+async fn a_redirect_from_the_webhook_is_no_delivery() {
+    let hook = Loopback::start(|_, count| refused(if count == 0 { 302 } else { 200 }, json!({}))).await;
+    let product = Product::new(&ScriptedModel::agreeable(), &[("APPROVAL_WEBHOOK_URL", &hook.url)]);
+    product.hold(json!({ "request": PAYMENTS })).await;
+
+    let tries = eventually(async || Some(hook.received()).filter(|tries| tries.len() == 2)).await;
+    assert_eq!(tries[0].body, tries[1].body);
 }
 
 #[tokio::test]

@@ -51,9 +51,12 @@ impl ApprovalChannel for Webhook {
     async fn deliver(&self, notice: &HoldNotice) -> Result<(), Undelivered> {
         self.inner.deliver(notice).await?;
         let sent = self.client.post(self.url.clone()).timeout(TIMEOUT).json(&self.body(notice)).send().await;
-        sent.and_then(reqwest::Response::error_for_status).map(drop).map_err(|error| {
-            Undelivered::new(format!("the approval webhook failed: {}", error.without_url()))
-        })
+        let why = match sent {
+            Ok(response) if response.status().is_success() => return Ok(()),
+            Ok(response) => format!("it answered {}", response.status()),
+            Err(error) => error.without_url().to_string(),
+        };
+        Err(Undelivered::new(format!("the approval webhook failed: {why}")))
     }
 
     async fn decide(&self, hold: &HoldId, decision: Decision) -> Result<Decision, StoreError> {
