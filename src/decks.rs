@@ -2,7 +2,7 @@
 
 use std::{sync::Arc, time::Duration};
 
-use squad_ports::{BlobRenderSink, Clock, DeckRenderer, SecretString, TenantId, Timestamp};
+use squad_ports::{BlobRenderSink, Clock, DeckRenderer, SecretString, Timestamp};
 
 use crate::{
     Caller, Error,
@@ -81,9 +81,5 @@ impl Decks {
     /// The link is its own authority: whoever holds it may read that one deck until it expires.
     pub async fn fetch(&self, link: &str) -> Result<Option<Vec<u8>>, Error> {
         Ok(self.ports.sink.fetch(link).await?)
-    }
-
-    pub(crate) async fn remove_expired(&self, tenant: &TenantId) -> Result<(), Error> {
-        Ok(self.ports.sink.remove_expired(tenant).await?)
     }
 }

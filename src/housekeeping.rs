@@ -2,12 +2,11 @@
 
 use std::time::Duration;
 
-use squad_ports::{Clock, TenantId};
+use squad_ports::{BlobRenderSink, Clock, TenantId};
 
 use crate::{
     Error, Lifetimes,
     conversation::Conversations,
-    decks::Decks,
     engine::{Retention, Worker},
     rooms::Rooms,
     storage::Storage,
@@ -25,7 +24,7 @@ pub(crate) struct Housekeeping<'a> {
     pub workflows: &'a Workflows,
     pub rooms: &'a Rooms,
     pub conversations: &'a Conversations,
-    pub decks: Option<&'a Decks>,
+    pub decks: &'a dyn BlobRenderSink,
     pub lifetimes: Lifetimes,
     pub clock: &'a dyn Clock,
 }
@@ -52,9 +51,7 @@ impl Housekeeping<'_> {
         let now = self.clock.now();
         let cutoff = |lifetime: Option<Duration>| now.checked_sub(lifetime?).ok();
         let mut results = vec![self.worker.recover(tenant).await];
-        if let Some(decks) = self.decks {
-            results.push(decks.remove_expired(tenant).await);
-        }
+        results.push(self.decks.remove_expired(tenant).await.map_err(Error::from));
         if let Some(cutoff) = cutoff(self.lifetimes.runs) {
             results.push(
                 self.runs.remove_runs_ended_by(tenant, cutoff).await.map(|count| *removed_runs += count),

@@ -2,7 +2,9 @@
 
 use std::{sync::Arc, time::Duration};
 
-use squad_ports::{ApprovalChannel, Clock, Datasource, ModelBackend, Observer, RunStateStore};
+use squad_ports::{
+    ApprovalChannel, BlobRenderSink, Clock, Datasource, ModelBackend, Observer, RunStateStore,
+};
 
 use crate::{
     Casts, Error, Policy,
@@ -28,6 +30,8 @@ pub struct Ports {
     /// Without one, this process can read and decide on runs but drives none.
     pub model: Option<Arc<dyn ModelBackend>>,
     pub decks: Option<DeckPorts>,
+    /// Those in the squad's own store. Their links expire whether or not this process renders any.
+    pub stored_decks: Arc<dyn BlobRenderSink>,
     pub datasource: Option<Arc<dyn Datasource>>,
     pub observers: Vec<Arc<dyn Observer>>,
 }
@@ -46,6 +50,7 @@ struct Services {
     workflows: Workflows,
     rooms: Rooms,
     decks: Option<Decks>,
+    stored_decks: Arc<dyn BlobRenderSink>,
     clock: Arc<dyn Clock>,
     shutdown: Shutdown,
 }
@@ -74,6 +79,7 @@ impl Squad {
             decks: ports.decks.map(|ports| {
                 Decks::new(ports, policy.cores, storage.clone(), clock.clone(), shutdown.clone())
             }),
+            stored_decks: ports.stored_decks,
             casts,
             policy,
             storage,
@@ -159,7 +165,7 @@ impl Squad {
             workflows: &services.workflows,
             rooms: &services.rooms,
             conversations: &services.conversations,
-            decks: services.decks.as_ref(),
+            decks: &*services.stored_decks,
             lifetimes: services.policy.lifetimes,
             clock: &*services.clock,
         };

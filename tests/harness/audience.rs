@@ -26,7 +26,7 @@ struct Approvers {
 
 impl Audience {
     /// Call it once the store is in place.
-    pub fn attend(&self, ports: &mut Replacements) {
+    pub fn listen_to(&self, ports: &mut Replacements) {
         let decisions = StoredApprovals(ports.store.clone().unwrap());
         ports.approvals = Some(Arc::new(Approvers { audience: self.clone(), decisions }));
         ports.observers = vec![Arc::new(self.clone())];

@@ -240,7 +240,7 @@ async fn a_hold_and_spend_are_told_even_if_the_reply_to_each_commit_is_lost() {
     };
     let product = healthy
         .replica_with_mishaps(&[], loses_replies)
-        .replica(DOLLAR_A_CALL, |ports| audience.attend(ports))
+        .replica(DOLLAR_A_CALL, |ports| audience.listen_to(ports))
         .working();
 
     let run = product.hold(payments()).await;

@@ -198,7 +198,8 @@ async fn an_expired_deck_goes_and_the_life_of_runs_is_not_that_of_workflows_or_m
     assert_eq!(count(&product, Collection::Decks), 1);
 
     sleep(Duration::from_hours(24 * 365)).await;
-    product.squad.keep_house().await.unwrap();
+    let renders_none = product.replica(&[TWO_DAYS], |_| ());
+    renders_none.squad.keep_house().await.unwrap();
     assert_eq!(count(&product, Collection::Decks), 0);
     assert_eq!(["zebra", "okapi", "gazelle"].map(|text| stores(&product, text)), [false, true, true]);
 }

@@ -3,7 +3,7 @@ use std::sync::Arc;
 use anyhow::Result;
 use squad_core::decks::DeckPorts;
 use squad_links::StoredDecks;
-use squad_ports::RunStateStore;
+use squad_ports::{BlobRenderSink, RunStateStore};
 
 use super::Wiring;
 
@@ -12,13 +12,17 @@ impl Wiring {
         let settings = &self.settings.render;
         let sink = match &settings.blob_endpoint {
             Some(endpoint) => self.blob_sink(endpoint, &settings.blob_container)?,
-            None => Arc::new(StoredDecks { store: store.clone(), clock: self.clock() }),
+            None => self.stored_decks(store),
         };
         Ok(DeckPorts {
             renderer: self.renderer(settings.brand_template.as_deref())?,
             sink,
             link_lifetime: settings.link_lifetime,
         })
+    }
+
+    pub(super) fn stored_decks(&self, store: &Arc<dyn RunStateStore>) -> Arc<dyn BlobRenderSink> {
+        Arc::new(StoredDecks { store: store.clone(), clock: self.clock() })
     }
 
     #[cfg(feature = "pptx")]

@@ -134,7 +134,17 @@ impl Wiring {
             cores: std::thread::available_parallelism().map_or(1, usize::from),
             ..self.settings.policy.clone()
         };
-        let ports = Ports { store, approvals, clock: self.clock(), model, decks, datasource, observers };
+        let stored_decks = self.stored_decks(&store);
+        let ports = Ports {
+            store,
+            approvals,
+            clock: self.clock(),
+            model,
+            decks,
+            stored_decks,
+            datasource,
+            observers,
+        };
         Ok(Squad::new(self.casts.clone(), ports, policy))
     }
 

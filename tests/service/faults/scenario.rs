@@ -64,7 +64,7 @@ pub fn play(schedule: &Schedule) -> Played {
         tokio::select! {
             biased;
             _ = select_all(machines) => {}
-            () = scenario.see_through(schedule) => {}
+            () = scenario.run_and_check(schedule) => {}
         }
         Played {
             events_of_first: first.events.load(SeqCst),
@@ -148,7 +148,7 @@ impl Scenario {
         self.world.stored(Collection::Audit).iter().filter(|event| event["action"] == "held").count()
     }
 
-    async fn see_through(&self, schedule: &Schedule) {
+    async fn run_and_check(&self, schedule: &Schedule) {
         let is_in_time = timeout(PATIENCE, self.complete_the_run()).await.is_ok();
         assert!(
             is_in_time,
