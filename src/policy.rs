@@ -14,7 +14,7 @@ pub struct Policy {
     /// Whether this process takes up approved, resumed and abandoned runs, or leaves them to a worker.
     pub adopts_runs: bool,
     pub lifetimes: Lifetimes,
-    /// How many processors the tenants share for routing and rendering.
+    /// How many processors the tenants share for work on long texts, and for decks.
     pub cores: usize,
     pub setting_names: SettingNames,
 }

@@ -4,7 +4,7 @@
 
 use serde::de::IgnoredAny;
 
-/// Opening and closing tags, in lower case.
+/// Opening and closing tags. Each begins with one of [`TAG_STARTS`].
 const TAGS: [(&str, &str); 8] = [
     ("<think>", "</think>"),
     ("<thinking>", "</thinking>"),
@@ -15,6 +15,7 @@ const TAGS: [(&str, &str); 8] = [
     ("◁think▷", "◁/think▷"),
     ("<|begin_of_thought|>", "<|end_of_thought|>"),
 ];
+const TAG_STARTS: [char; 3] = ['<', '[', '◁'];
 
 /// What follows the reasoning in `reply`.
 pub(crate) fn after_reasoning(reply: &str) -> &str {
@@ -57,10 +58,12 @@ fn after_last<'a>(reply: &'a str, tags: &[ClosingTag], most_doubtful: Setting) -
 }
 
 fn opens_reasoning(text: &str) -> bool {
-    let text = text.trim_start_matches('\u{feff}').trim_start().as_bytes();
-    TAGS.iter().any(|(open, _)| {
-        text.get(..open.len()).is_some_and(|start| start.eq_ignore_ascii_case(open.as_bytes()))
-    })
+    let text = text.trim_start_matches('\u{feff}').trim_start();
+    TAGS.iter().any(|(open, _)| starts_with_tag(text, open))
+}
+
+fn starts_with_tag(text: &str, tag: &str) -> bool {
+    text.as_bytes().get(..tag.len()).is_some_and(|start| start.eq_ignore_ascii_case(tag.as_bytes()))
 }
 
 /// In order. A tag between backticks, or inside an answer that is all JSON, is only mentioned and is left out.
@@ -68,13 +71,13 @@ fn closing_tags(reply: &str) -> Vec<ClosingTag> {
     /// Parsing after every tag would cost the square of a reply that repeats one.
     const MOST_JSON_CHECKS: usize = 4;
 
-    let lower = reply.to_ascii_lowercase();
-    let mut places: Vec<(usize, usize)> = TAGS
-        .iter()
-        .flat_map(|(_, close)| lower.match_indices(close).map(|(at, tag)| (at, at + tag.len())))
-        .filter(|(start, end)| !(reply[..*start].ends_with('`') && reply[*end..].starts_with('`')))
-        .collect();
-    places.sort_unstable();
+    let places = reply
+        .match_indices(TAG_STARTS)
+        .filter_map(|(start, _)| {
+            let (_, close) = TAGS.iter().find(|(_, close)| starts_with_tag(&reply[start..], close))?;
+            Some((start, start + close.len()))
+        })
+        .filter(|(start, end)| !(reply[..*start].ends_with('`') && reply[*end..].starts_with('`')));
     let mut tags: Vec<ClosingTag> = Vec::new();
     let mut lines = Lines::of(reply);
     for (start, end) in places {

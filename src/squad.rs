@@ -16,7 +16,7 @@ use crate::{
     rooms::Rooms,
     routing::Planner,
     storage::Storage,
-    sync::Shutdown,
+    sync::{Cores, Shutdown},
     workflow::Workflows,
 };
 
@@ -44,6 +44,7 @@ struct Services {
     casts: Arc<Casts>,
     policy: Arc<Policy>,
     storage: Arc<Storage>,
+    cores: Arc<Cores>,
     planner: Arc<Planner>,
     engine: Engine,
     conversations: Arc<Conversations>,
@@ -62,8 +63,9 @@ impl Squad {
         let clock = ports.clock.clone();
         let shutdown = Shutdown::default();
         let storage = Arc::new(Storage::new(ports.store.clone(), clock.clone()));
-        let planner = Arc::new(Planner::new(casts.clone(), policy.cores, shutdown.clone()));
-        let engine = Engine::new(&ports, &storage, &casts, &policy, &planner, &shutdown);
+        let cores = Arc::new(Cores::new(policy.cores, shutdown.clone()));
+        let planner = Arc::new(Planner::new(casts.clone(), cores.clone()));
+        let engine = Engine::new(&ports, &storage, &casts, &policy, &planner, &cores, &shutdown);
         let conversations = Conversations {
             sessions: crate::conversation::Sessions::new(storage.clone(), clock.clone(), policy.lease),
             casts: casts.clone(),
@@ -83,6 +85,7 @@ impl Squad {
             casts,
             policy,
             storage,
+            cores,
             planner,
             engine,
             clock,
@@ -100,6 +103,10 @@ impl Squad {
 
     pub fn storage(&self) -> &Storage {
         &self.0.storage
+    }
+
+    pub fn cores(&self) -> &Cores {
+        &self.0.cores
     }
 
     pub fn planner(&self) -> &Planner {

@@ -31,7 +31,12 @@ use self::{
     call::Calls, cleaner::Cleaner, drivers::Drivers, following::Following, hints::Hints, holds::Holds,
     models::Models, observers::Observers, outbox::Outbox, transaction::Transactions, watch::Watches,
 };
-use crate::{Casts, Policy, Ports, routing::Planner, storage::Storage, sync::Shutdown};
+use crate::{
+    Casts, Policy, Ports,
+    routing::Planner,
+    storage::Storage,
+    sync::{Cores, Shutdown},
+};
 
 /// The engine's services, which share its parts.
 pub(crate) struct Engine {
@@ -48,6 +53,7 @@ impl Engine {
         casts: &Arc<Casts>,
         policy: &Arc<Policy>,
         planner: &Arc<Planner>,
+        cores: &Arc<Cores>,
         shutdown: &Shutdown,
     ) -> Self {
         let clock = &ports.clock;
@@ -93,6 +99,7 @@ impl Engine {
         };
         Self {
             oversight: Oversight {
+                cores: cores.clone(),
                 storage: storage.clone(),
                 watches: watches.clone(),
                 holds: holds.clone(),

@@ -11,10 +11,12 @@ use crate::{
     council::Verdict,
     run::{Outcome, RunHeader},
     storage::{Entry, RecordRange, Storage, Stored, keys},
+    sync::Cores,
     views::report::{AuditReport, Page, RunDetail, RunSummary, SpendReport},
 };
 
 pub struct Oversight {
+    pub(super) cores: Arc<Cores>,
     pub(super) storage: Arc<Storage>,
     pub(super) watches: Arc<Watches>,
     pub(super) holds: Arc<Holds>,
@@ -76,7 +78,8 @@ impl Oversight {
         let tenant = operator.tenant();
         let header = self.holds.resolve(tenant, self.storage.header_for(operator, id).await?).await?;
         let run = self.watches.load(tenant, header).await?;
-        Ok(RunDetail::new(&run, Page::of(self.storage.runs(tenant).audit(id).await?)))
+        let audit = Page::of(self.storage.runs(tenant).audit(id).await?);
+        Ok(self.cores.run(tenant, run.text_bytes(), move || RunDetail::new(&run, audit)).await)
     }
 
     /// The tenant's spend in `month`, or in this one.

@@ -1,28 +1,20 @@
-//! Routing for callers who share a process: a long request takes a processor, and must not take everyone's.
+//! Routing for callers who share a process.
 
 use std::sync::Arc;
 
 use squad_ports::TenantId;
 
 use super::route;
-use crate::{
-    Cast, Casts, Error, Order,
-    run::Plan,
-    sync::{FairQueue, Shutdown},
-};
-
-/// A request up to this size is routed in less time than a change of thread would take to arrange.
-const SHORT_REQUEST_BYTES: usize = 2_000;
+use crate::{Cast, Casts, Error, Order, run::Plan, sync::Cores};
 
 pub struct Planner {
     casts: Arc<Casts>,
-    cores: FairQueue,
-    shutdown: Shutdown,
+    cores: Arc<Cores>,
 }
 
 impl Planner {
-    pub(crate) fn new(casts: Arc<Casts>, cores: usize, shutdown: Shutdown) -> Self {
-        Self { casts, cores: FairQueue::of_cores(cores), shutdown }
+    pub(crate) fn new(casts: Arc<Casts>, cores: Arc<Cores>) -> Self {
+        Self { casts, cores }
     }
 
     pub async fn plan(&self, tenant: &TenantId, order: &Order) -> Result<Plan, Error> {
@@ -43,16 +35,8 @@ impl Planner {
         request: &Arc<str>,
         rule: impl FnOnce(&str, &Cast) -> T + Send + 'static,
     ) -> T {
-        if request.len() <= SHORT_REQUEST_BYTES {
-            return rule(request, cast);
-        }
-        let permit = self.cores.acquire(tenant, 1).await;
         let cast = cast.clone();
         let request = request.clone();
-        let work = move || {
-            let _permit = permit;
-            rule(&request, &cast)
-        };
-        self.shutdown.blocking(work).await
+        self.cores.run(tenant, request.len(), move || rule(&request, &cast)).await
     }
 }

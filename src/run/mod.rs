@@ -55,6 +55,12 @@ impl Run {
         Progress::of(&self.header.plan, &self.journal)
     }
 
+    /// Of its brief and its answers, with which the cost of showing it grows.
+    pub fn text_bytes(&self) -> usize {
+        let answers = self.journal.all_answers().map(|answer| answer.text.len());
+        self.brief.request.len() + self.brief.context.as_deref().map_or(0, str::len) + answers.sum::<usize>()
+    }
+
     /// The steps that the client of an enforced run is to do now.
     pub fn due_steps(&self) -> Vec<StepId> {
         match self.progress().next() {

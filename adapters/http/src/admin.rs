@@ -166,11 +166,18 @@ async fn run(
     query: Selected,
 ) -> Result<impl IntoResponse, Problem> {
     let detail = app.squad.oversight().inspect(&operator, id.parse().map_err(|_| Error::NotFound)?).await?;
-    let mut body = json!(detail);
-    if selection(query)?.html {
-        body["artifactHtml"] = rendered(&detail.artifact)?.into();
-    }
-    Ok((AppendHeaders(detail.hold.map(|hold| (header::ETAG, format!("\"{hold}\"")))), Json(body)))
+    let wants_html = selection(query)?.html;
+    let version = AppendHeaders(detail.hold.map(|hold| (header::ETAG, format!("\"{hold}\""))));
+    let text_bytes =
+        detail.request.len() + detail.context.as_ref().map_or(0, String::len) + detail.artifact.len();
+    let write = move || {
+        let mut body = json!(detail);
+        if wants_html {
+            body["artifactHtml"] = rendered(&detail.artifact)?.into();
+        }
+        Ok((version, Json(body)).into_response())
+    };
+    app.squad.cores().run(operator.tenant(), text_bytes, write).await
 }
 
 #[cfg(feature = "console")]

@@ -26,7 +26,7 @@ use axum::{
     routing::{any, get, post},
 };
 use capacity::Capacity;
-pub use listener::serve;
+pub use listener::{listen, serve};
 pub use mcp::visitor;
 pub use metrics::Metrics;
 use problem::Problem;

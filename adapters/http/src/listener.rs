@@ -1,6 +1,6 @@
 //! Accepting connections. `axum::serve` has no limit on the time that headers may take, so this is our own loop.
 
-use std::{pin::pin, time::Duration};
+use std::{io, net::SocketAddr, pin::pin, time::Duration};
 
 use axum::{Router, serve::Listener};
 use futures::TryFutureExt;
@@ -14,7 +14,7 @@ use hyper_util::{
     server::graceful::GracefulShutdown,
     service::TowerToHyperService,
 };
-use tokio::net::TcpListener;
+use tokio::net::{TcpListener, TcpSocket};
 
 use crate::connections::Connections;
 
@@ -24,6 +24,16 @@ const HEADER_TIME_LIMIT: Duration = Duration::from_secs(30);
 const DRAIN_TIME_LIMIT: Duration = Duration::from_secs(24);
 /// What a connection buffers at most, which also bounds a request's headers.
 const BUFFER_BYTES: usize = 64 * 1024;
+/// With the usual 128, one tenant's burst fills the queue, and anyone's next connection waits a second to try again.
+const BACKLOG: u32 = 4_096;
+
+pub fn listen(address: SocketAddr) -> io::Result<TcpListener> {
+    let socket = if address.is_ipv4() { TcpSocket::new_v4() } else { TcpSocket::new_v6() }?;
+    // On Windows it would let another program take the port.
+    socket.set_reuseaddr(cfg!(unix))?;
+    socket.bind(address)?;
+    socket.listen(BACKLOG)
+}
 
 /// Serves until `stop` completes, then lets the requests in hand finish.
 pub async fn serve(

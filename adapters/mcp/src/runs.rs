@@ -34,7 +34,7 @@ impl Server {
         let charter_options = request.charter_options();
         let order = request.into_order(tool, self.council_access())?;
         if is_enforced {
-            return Ok(self.result(caller, &runs.start_enforced(caller, order).await?, None)?.into());
+            return Ok(self.result(caller, runs.start_enforced(caller, order).await?, None).await?.into());
         }
         if !runs.has_model() {
             let plan = self.squad.planner().plan(caller.tenant(), &order).await?;
@@ -48,7 +48,7 @@ impl Server {
         if context.client_capabilities().is_some_and(|capabilities| capabilities.supports_tasks()) {
             return Ok(CallToolResponse::Task(CreateTaskResult::new(tasks::summary(&run))));
         }
-        Ok(self.result(caller, &self.wait_for(run, visitor, context).await?, None)?.into())
+        Ok(self.result(caller, self.wait_for(run, visitor, context).await?, None).await?.into())
     }
 
     pub(crate) async fn status(
@@ -60,7 +60,7 @@ impl Server {
         let cursor = status.cursor.as_deref().map(str::parse::<Cursor>).transpose()?;
         let run = self.squad.runs().status(&visitor.caller, status.run.id()?).await?;
         let run = if cursor.is_some() { run } else { self.wait_for(run, visitor, context).await? };
-        self.result(&visitor.caller, &run, cursor)
+        self.result(&visitor.caller, run, cursor).await
     }
 
     pub(crate) async fn resume(
@@ -70,7 +70,7 @@ impl Server {
         context: &Context,
     ) -> Result<Reply, Error> {
         let run = self.squad.runs().resume(&visitor.caller, call.run.id()?, call.into_submission()?).await?;
-        self.result(&visitor.caller, &self.wait_for(run, visitor, context).await?, None)
+        self.result(&visitor.caller, self.wait_for(run, visitor, context).await?, None).await
     }
 
     pub(crate) async fn cancel(&self, cancel: Cancel, caller: &Caller) -> Result<Reply, Error> {
@@ -79,14 +79,24 @@ impl Server {
             .runs()
             .cancel(caller, cancel.run.id()?, Remark::new(cancel.comment.as_deref())?)
             .await?;
-        self.result(caller, &run, None)
+        self.result(caller, run, None).await
     }
 
-    pub(crate) fn result(&self, caller: &Caller, run: &Run, cursor: Option<Cursor>) -> Result<Reply, Error> {
+    pub(crate) async fn result(
+        &self,
+        caller: &Caller,
+        run: Run,
+        cursor: Option<Cursor>,
+    ) -> Result<Reply, Error> {
         let paging = if self.can_poll(caller) { Paging::Paged(cursor) } else { Paging::Whole };
-        let casts = self.squad.casts();
-        let cast = casts.chosen_by(&run.header.options).unwrap_or(&casts.default);
-        reply::run(run, self.shared.catalog.tool(&run.header.tool), cast, paging)
+        let text_bytes = run.text_bytes();
+        let server = self.clone();
+        let write = move || {
+            let casts = server.squad.casts();
+            let cast = casts.chosen_by(&run.header.options).unwrap_or(&casts.default);
+            reply::run(&run, server.shared.catalog.tool(&run.header.tool), cast, paging)
+        };
+        self.squad.cores().run(caller.tenant(), text_bytes, write).await
     }
 
     /// A council that this server would pay for needs the gate, which comes with the pipeline.

@@ -33,7 +33,9 @@ impl Server {
             Outcome::Cancelled => TaskPayload::Cancelled,
             // A task fails only on a protocol error; a failed run is a result that says so.
             Outcome::Completed | Outcome::Failed | Outcome::Rejected => {
-                let result = CallToolResult::from(self.result(caller, &run, None).map_err(protocol_error)?);
+                let result = CallToolResult::from(
+                    self.result(caller, run.clone(), None).await.map_err(protocol_error)?,
+                );
                 TaskPayload::Completed { result: rmcp::model::object(serde_json::json!(result)) }
             }
         };

@@ -17,8 +17,7 @@ pub(super) async fn http(wiring: &Wiring) -> Result<()> {
     check_store_at_start(&squad).await?;
     let wanted = wiring.settings.http.address();
     let stop = stop_signal();
-    let listener = tokio::net::TcpListener::bind(wanted)
-        .await
+    let listener = squad_http::listen(wanted)
         .with_context(|| format!("cannot listen on {wanted}; set PORT to a free port"))?;
     let address = listener.local_addr()?;
     let mode = if squad.runs().has_model() { "embedded" } else { "delegated" };
