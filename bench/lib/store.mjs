@@ -35,7 +35,8 @@ const earlier = (text, ms) =>
 
 /** Copies each of the ended runs in `originals`, with its journal, index and audit, a minute older than the last. Gives the new ids. */
 export function copyRuns(cwd, originals) {
-  const records = readRecords(cwd);
+  // The process that made them was killed, perhaps before it had cleared their delivered notices.
+  const records = readRecords(cwd).filter(({ collection }) => collection !== 'due');
   const parts = new Map([...new Set(originals)].map((id) => [id, records.filter(({ name }) => name.includes(id))]));
   const ids = originals.map(() => randomUUID());
   writeRecords(cwd, (write) => {
