@@ -53,7 +53,7 @@ pub(super) async fn http(wiring: &Wiring) -> Result<()> {
 }
 
 #[cfg(not(feature = "http"))]
-pub async fn http(_: &Wiring) -> Result<()> {
+pub(super) async fn http(_: &Wiring) -> Result<()> {
     Err(crate::wiring::absent::lacks("http", "`serve`"))
 }
 
