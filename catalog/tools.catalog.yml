@@ -41,6 +41,31 @@ inputs:
   enforce:
     type: boolean
     description: Where your own model does the work, have the server hand out each step, keep the order and count the votes.
+  handles:
+    type: boolean
+    description: As enforce, but a subagent fetches each step with squad_step, which keeps this conversation short.
+  subject:
+    type: string
+    description: A diff or a document to judge, as text.
+    keepsBlank: true
+  subjectName:
+    type: string
+    description: The subject's file name.
+  base:
+    type: string
+    description: Judge the git change since this branch or commit, with uncommitted work.
+    isLocal: true
+  paths:
+    type: array
+    description: Judge these files or folders (text, DOCX, PDF).
+    isLocal: true
+  folder:
+    type: string
+    description: The project's absolute path. Alone, it judges the change since the default branch.
+    isLocal: true
+  role:
+    type: string
+    description: A role of the roster, such as security.
   step:
     type: string
     description: In an enforced run, which due step this is.
@@ -94,7 +119,7 @@ tools:
 
   - id: squad_review
     title: Squad Review
-    description: Have the squad's reviewer check a plan, design or change given in context. Ask for the council to get a Go or Stop verdict as well. Advisory.
+    description: Get a Go or Stop verdict on a change or documents, with each finding's quote checked by code. With only a request and context, the squad's reviewer gives an opinion, and the council a verdict if asked. Advisory.
     scope: Squad.Review
     handler: review
     routing:
@@ -103,8 +128,7 @@ tools:
       tier: auto
       parallelEligible: true
       council: [architect, security, cost-manager, product-owner, rai]
-    required: [request]
-    optional: [context, profile, tier, owner, mode, squad, council]
+    optional: [request, context, subject, subjectName, base, paths, folder, profile, tier, owner, mode, squad, council]
 
   - id: squad_architect
     title: Squad Architect
@@ -131,7 +155,7 @@ tools:
       catchAll: true
       gates: true
     required: [request]
-    optional: [context, profile, tier, owner, mode, squad, council, discovery, enforce]
+    optional: [context, profile, tier, owner, mode, squad, council, discovery, enforce, handles]
 
   - id: squad_status
     title: Squad Status
@@ -158,6 +182,23 @@ tools:
     effect: destroys
     required: [runId]
     optional: [comment]
+
+  - id: squad_step
+    title: Squad Step
+    description: Get the whole prompt of a due step of an enforced run or review. For the subagent that does the step.
+    scope: Squad.Run
+    handler: step
+    effect: reads
+    required: [runId, step]
+    optional: [cursor]
+
+  - id: squad_persona
+    title: Squad Persona
+    description: Get the persona of a role that a charter names, if you cannot read this server's resources.
+    scope: Squad.Run
+    handler: persona
+    effect: reads
+    required: [role]
 
   - id: squad_render_pptx
     title: Squad Render PPTX

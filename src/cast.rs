@@ -15,6 +15,8 @@ pub struct Cast {
     pub is_freeform: bool,
     /// The name by which callers pick it; `None` for the default.
     pub name: Option<String>,
+    /// Where it was read from; `None` for the built-in one.
+    pub origin: Option<String>,
 }
 
 #[derive(Debug, Clone, PartialEq, Eq)]
@@ -75,6 +77,11 @@ pub enum Uncast {
 
 impl Cast {
     pub const DEFAULT_PROFILE: &str = "default";
+
+    /// What a result calls it.
+    pub fn label(&self) -> String {
+        self.name.clone().or(self.origin.clone()).unwrap_or("built-in".into())
+    }
 
     /// Who plays `role`. `owner` picks among the roster's rows for it, by member or persona name.
     pub fn resolve(&self, role: &Role, owner: Option<&str>) -> Result<Casting, Uncast> {

@@ -1,4 +1,4 @@
-use squad_ports::StoreError;
+use squad_ports::{StoreError, workspace::Unavailable};
 
 use crate::{
     Uncast, Usd,
@@ -99,6 +99,12 @@ impl Denial {
 impl From<Uncast> for Error {
     fn from(uncast: Uncast) -> Self {
         Self::Denied(uncast.into())
+    }
+}
+
+impl From<Unavailable> for Error {
+    fn from(why: Unavailable) -> Self {
+        Self::refused("subject_unreadable", why.to_string())
     }
 }
 

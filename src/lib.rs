@@ -20,6 +20,7 @@ pub mod prompt;
 mod reasoning;
 mod request;
 mod retry;
+pub mod review;
 mod role;
 pub mod rooms;
 pub mod routing;

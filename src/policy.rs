@@ -8,6 +8,8 @@ use crate::budget::{Caps, Prices};
 pub struct Policy {
     pub prices: Prices,
     pub max_output_tokens: u32,
+    /// The model's window, for a prompt and its answer together. A review's subject is split to fit it.
+    pub context_tokens: u32,
     pub caps: Caps,
     pub lease: Duration,
     pub second_approver: bool,
@@ -24,6 +26,7 @@ impl Default for Policy {
         Self {
             prices: Prices::default(),
             max_output_tokens: 4_096,
+            context_tokens: 128_000,
             caps: Caps::default(),
             lease: Duration::from_secs(30),
             second_approver: false,
@@ -51,6 +54,7 @@ pub struct Lifetimes {
 pub struct SettingNames {
     pub model: &'static str,
     pub max_output_tokens: &'static str,
+    pub context_tokens: &'static str,
     pub month_ceiling: &'static str,
     pub run_ceiling: &'static str,
     pub pipeline: &'static str,
@@ -61,6 +65,7 @@ impl Default for SettingNames {
         Self {
             model: "a model",
             max_output_tokens: "the output limit",
+            context_tokens: "the size of the window",
             month_ceiling: "the tenant's ceiling",
             run_ceiling: "the run's ceiling",
             pipeline: "its settings",

@@ -7,6 +7,7 @@ use squad_ports::Tier;
 
 use crate::{
     Casting, Error, Role,
+    review::Pinned,
     run::{Duty, ModelChoice},
 };
 
@@ -49,6 +50,8 @@ pub enum CouncilAccess {
 pub struct Brief {
     pub(crate) request: Arc<str>,
     pub(crate) context: Option<Arc<str>>,
+    /// Present for a review of a subject.
+    pub(crate) pinned: Option<Arc<Pinned>>,
 }
 
 impl Brief {
@@ -67,7 +70,7 @@ impl Brief {
                 Self::MAX_BYTES
             )));
         }
-        Ok(Self { request: request.into(), context: context.map(Arc::from) })
+        Ok(Self { request: request.into(), context: context.map(Arc::from), pinned: None })
     }
 
     pub fn request(&self) -> &str {
@@ -89,6 +92,9 @@ pub struct Options {
     pub mode: Option<Mode>,
     /// Convenes the council. `false` does not dismiss it.
     pub council: bool,
+    /// An enforced run names its due steps, and leaves their prompts to be fetched.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub handles: bool,
 }
 
 impl Options {

@@ -17,10 +17,13 @@ impl Role {
     pub const TESTER: Self = Self::known("tester");
     pub const PRODUCT_OWNER: Self = Self::known("product-owner");
     pub const RAI: Self = Self::known("rai");
+    pub const SECURITY: Self = Self::known("security");
+    pub const SUPPLY_CHAIN: Self = Self::known("supply-chain");
+    pub const CHALLENGER: Self = Self::known("challenger");
 
     /// Those who sit on every council, in seat order.
     pub const COUNCIL: [Self; 4] =
-        [Self::known("architect"), Self::known("security"), Self::known("cost-manager"), Self::PRODUCT_OWNER];
+        [Self::known("architect"), Self::SECURITY, Self::known("cost-manager"), Self::PRODUCT_OWNER];
 
     /// Those who write a deliverable when a profile holds two or more of them.
     pub const DELIVERING: [Self; 7] = [

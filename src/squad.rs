@@ -4,6 +4,7 @@ use std::{sync::Arc, time::Duration};
 
 use squad_ports::{
     ApprovalChannel, BlobRenderSink, Clock, Datasource, ModelBackend, Observer, RunStateStore,
+    workspace::Workspace,
 };
 
 use crate::{
@@ -13,6 +14,7 @@ use crate::{
     engine::{self, Engine, Oversight, Runs, Worker},
     housekeeping::{self, Housekeeping},
     retry,
+    review::{BaseCast, Reviews},
     rooms::Rooms,
     routing::Planner,
     storage::Storage,
@@ -34,6 +36,10 @@ pub struct Ports {
     pub stored_decks: Arc<dyn BlobRenderSink>,
     pub datasource: Option<Arc<dyn Datasource>>,
     pub observers: Vec<Arc<dyn Observer>>,
+    /// A process that has remote callers has none, so it can read no file for them.
+    pub workspace: Option<Arc<dyn Workspace>>,
+    /// `None` if this process was told which cast to use.
+    pub base_cast: Option<Arc<dyn BaseCast>>,
 }
 
 /// One process's services. Cheap to clone; any number of processes may share a store.
@@ -47,6 +53,7 @@ struct Services {
     cores: Arc<Cores>,
     planner: Arc<Planner>,
     engine: Engine,
+    reviews: Reviews,
     conversations: Arc<Conversations>,
     workflows: Workflows,
     rooms: Rooms,
@@ -74,7 +81,16 @@ impl Squad {
             clock: clock.clone(),
             shutdown: shutdown.clone(),
         };
+        let reviews = Reviews {
+            workspace: ports.workspace,
+            base_cast: ports.base_cast,
+            casts: casts.clone(),
+            policy: policy.clone(),
+            cores: cores.clone(),
+            clock: clock.clone(),
+        };
         Self(Arc::new(Services {
+            reviews,
             conversations: Arc::new(conversations),
             workflows: Workflows::new(storage.clone(), clock.clone()),
             rooms: Rooms::new(storage.clone(), clock.clone(), shutdown.clone()),
@@ -115,6 +131,10 @@ impl Squad {
 
     pub fn runs(&self) -> &Arc<Runs> {
         &self.0.engine.runs
+    }
+
+    pub fn reviews(&self) -> &Reviews {
+        &self.0.reviews
     }
 
     pub fn oversight(&self) -> &Oversight {

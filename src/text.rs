@@ -36,6 +36,18 @@ pub fn comma_list<T: ToString>(items: impl IntoIterator<Item = T>) -> String {
     items.into_iter().map(|item| item.to_string()).collect::<Vec<_>>().join(", ")
 }
 
+/// Such as `1 file` or `3 files`.
+pub fn counted(count: usize, noun: &str) -> String {
+    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
+}
+
+/// `text` with a mark for each character that could drive a terminal or reorder what a reader sees.
+pub fn printable(text: &str) -> String {
+    let reorders_text = |c: char| matches!(c, '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}');
+    text.replace("\r\n", "\n")
+        .replace(|c: char| (c.is_control() && c != '\n' && c != '\t') || reorders_text(c), "\u{fffd}")
+}
+
 /// The one of `all` that `text` names, in any case.
 pub(crate) fn one_of<T: Copy + std::fmt::Display, const N: usize>(
     what: &str,

@@ -12,7 +12,8 @@ use walkdir::WalkDir;
 
 use crate::{CastError, Finding};
 
-pub(crate) const ROUTING: &str = "instructions/squad/squad-routing.instructions.md";
+/// The file by which a cast is known.
+pub const ROUTING: &str = "instructions/squad/squad-routing.instructions.md";
 pub(crate) const ROSTER: &str = "instructions/squad/squad-roster.instructions.md";
 pub(crate) const MAX_FILE_BYTES: usize = 1 << 20;
 
@@ -28,6 +29,11 @@ impl CastFile {
     pub(crate) fn is_persona(&self) -> bool {
         self.path.starts_with("agents/")
     }
+}
+
+/// Whether a cast is made from the file at `path` below its root.
+pub fn is_cast_file(path: &str) -> bool {
+    [ROUTING, ROSTER].contains(&path) || (path.starts_with("agents/") && path.to_lowercase().ends_with(".md"))
 }
 
 pub(crate) fn builtin() -> Vec<CastFile> {
@@ -66,8 +72,17 @@ pub(crate) fn on_disk(root: &Path) -> Result<(Vec<CastFile>, Vec<Finding>), Cast
 /// A text file of at most `limit` bytes, without its byte-order mark and with LF line ends.
 pub fn read_text(path: &Path, limit: usize) -> io::Result<String> {
     let file = File::open(path)?;
-    let mut bytes = Vec::with_capacity(limit.min(file.metadata()?.len() as usize) + 1);
-    file.take(limit as u64 + 1).read_to_end(&mut bytes)?;
+    let bytes = Vec::with_capacity(limit.min(file.metadata()?.len() as usize) + 1);
+    read_into(bytes, file, limit)
+}
+
+/// The same, from a stream.
+pub fn read_text_from(source: impl Read, limit: usize) -> io::Result<String> {
+    read_into(Vec::new(), source, limit)
+}
+
+fn read_into(mut bytes: Vec<u8>, source: impl Read, limit: usize) -> io::Result<String> {
+    source.take(limit as u64 + 1).read_to_end(&mut bytes)?;
     if bytes.len() > limit {
         return Err(io::Error::other(format!("it is larger than the limit of {limit} bytes")));
     }

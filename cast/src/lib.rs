@@ -15,8 +15,8 @@ use std::{
 };
 
 pub use export::export;
-pub use files::read_text;
-use files::{CastFile, ROSTER, ROUTING};
+use files::{CastFile, ROSTER};
+pub use files::{ROUTING, is_cast_file, read_text, read_text_from};
 pub use foreign::datasources::attach_datasources;
 use foreign::{agents, squad_folder};
 pub use lock::{LOCK_FILE, lock};
@@ -98,6 +98,7 @@ pub fn load(root: Option<&Path>) -> Result<LoadedCast, CastError> {
             Some(team_file) => squad_folder::load(root, &team_file, &mut findings)?,
             None => agents::load(root, &variable, &mut findings)?,
         };
+        let cast = Cast { origin: Some(origin(root)), ..cast };
         return Ok(LoadedCast { cast, root: Some(root.into()), verified_by: None, findings });
     }
     let (files, mut findings, verified_by) = match root {
@@ -111,7 +112,20 @@ pub fn load(root: Option<&Path>) -> Result<LoadedCast, CastError> {
     let cast = assemble(files, &mut findings)
         .map_err(|(path, why)| CastError::file(root.unwrap_or(Path::new("")).join(path), why))?;
     findings.extend(check::unplayable(&cast));
+    let cast = Cast { origin: root.map(origin), ..cast };
     Ok(LoadedCast { cast, root: root.map(Path::to_owned), verified_by, findings })
+}
+
+/// The cast whose files these are, by their paths from its root.
+pub fn of_files(files: impl IntoIterator<Item = (String, String)>) -> Result<Cast, CastError> {
+    let files = files.into_iter().map(|(path, text)| CastFile { path, text: text.into() });
+    assemble(files.collect(), &mut Vec::new()).map_err(|(path, why)| CastError::file(path, why))
+}
+
+/// The end of its path: results name it to callers, who have no business with the rest.
+fn origin(root: &Path) -> String {
+    let names: Vec<_> = root.iter().map(|name| name.to_string_lossy()).filter(|name| name != "/").collect();
+    names[names.len().saturating_sub(2)..].join("/")
 }
 
 /// An environment variable that is set and not blank.

@@ -17,7 +17,9 @@ impl Tool {
             |value: &Value| value.is_null() || value.as_str().is_some_and(|text| text.trim().is_empty());
         let unknown = given.keys().filter(|name| names().all(|known| known != *name)).take(MOST_NAMED);
         let unknown = comma_list(unknown.map(|name| format!("`{}`", first_chars(name, 40))));
-        given.retain(|_, value| !is_absent(value));
+        let keeps_blank =
+            |name: &String| self.inputs.iter().any(|(known, input)| known == name && input.keeps_blank);
+        given.retain(|name, value| !is_absent(value) || (value.is_string() && keeps_blank(name)));
 
         let mut violations: Vec<String> = Vec::new();
         for (name, input) in &self.inputs {

@@ -36,7 +36,7 @@ pub fn descriptor(catalog: &Catalog, cast: &Cast) -> Generated {
             "title": tool.title,
             "description": tool.description,
             "scope": tool.scope,
-            "inputSchema": tool.input_schema(),
+            "inputSchema": tool.input_schema(true),
         });
         if let Some(routing) = &tool.routing {
             entry["routing"] = json!({

@@ -4,7 +4,7 @@ use serde::Deserialize;
 use serde_json::{Value, json};
 
 #[derive(Debug, Clone, Deserialize)]
-#[serde(deny_unknown_fields)]
+#[serde(rename_all = "camelCase", deny_unknown_fields)]
 pub(crate) struct Input {
     #[serde(rename = "type")]
     kind: Kind,
@@ -14,6 +14,12 @@ pub(crate) struct Input {
     format: Option<Format>,
     /// Of an integer, both ends included.
     range: Option<(u64, u64)>,
+    /// Blank text reaches the tool, where otherwise it counts as absent.
+    #[serde(default)]
+    pub keeps_blank: bool,
+    /// It names the server's own files, so it is not offered to remote callers.
+    #[serde(default)]
+    pub is_local: bool,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Deserialize)]

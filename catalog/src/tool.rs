@@ -36,6 +36,8 @@ pub enum Handler {
     Status,
     Continue,
     Cancel,
+    Step,
+    Persona,
     Backlog,
     BusinessPlan,
     Render,
@@ -84,6 +86,8 @@ impl Tool {
             Handler::Status
             | Handler::Continue
             | Handler::Cancel
+            | Handler::Step
+            | Handler::Persona
             | Handler::Render
             | Handler::Workflow
             | Handler::Team
@@ -104,9 +108,9 @@ impl Tool {
         )
     }
 
-    pub fn input_schema(&self) -> Map<String, Value> {
-        let properties: Map<_, _> =
-            self.inputs.iter().map(|(name, input)| (name.clone(), input.schema())).collect();
+    pub fn input_schema(&self, for_local_caller: bool) -> Map<String, Value> {
+        let offered = self.inputs.iter().filter(|(_, input)| for_local_caller || !input.is_local);
+        let properties: Map<_, _> = offered.map(|(name, input)| (name.clone(), input.schema())).collect();
         let entries = [
             ("type", json!("object")),
             ("properties", properties.into()),

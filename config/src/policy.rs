@@ -10,6 +10,7 @@ use crate::reader::Reader;
 const NAMES: SettingNames = SettingNames {
     model: "SQUAD_MCP_MODEL_ENDPOINT and SQUAD_MCP_MODEL_DEPLOYMENT",
     max_output_tokens: "SQUAD_MCP_MODEL_MAX_OUTPUT_TOKENS",
+    context_tokens: "SQUAD_MCP_MODEL_CONTEXT_TOKENS",
     month_ceiling: "SQUAD_MCP_TENANT_COST_CEILING_USD",
     run_ceiling: "SQUAD_MCP_RUN_COST_CEILING_USD",
     pipeline: "SQUAD_MCP_REMOTE_PIPELINE_ENABLED",
@@ -27,6 +28,9 @@ pub(crate) fn read(reader: &mut Reader) -> (Policy, bool) {
         max_output_tokens: reader
             .whole("MODEL_MAX_OUTPUT_TOKENS", 1..=1_000_000)
             .unwrap_or(default.max_output_tokens),
+        context_tokens: reader
+            .whole("MODEL_CONTEXT_TOKENS", 1_000..=100_000_000)
+            .unwrap_or(default.context_tokens),
         caps: Caps {
             month: reader.dollars("TENANT_COST_CEILING_USD").unwrap_or(default.caps.month),
             run: reader.dollars("RUN_COST_CEILING_USD").unwrap_or(default.caps.run),

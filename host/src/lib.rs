@@ -37,8 +37,8 @@ pub mod cli;
 pub mod wiring;
 
 pub use agent::{
-    Agent, Builder, Error, Response, Session, SessionOptions, SquadAgent, SquadRegistry, TraceEvent,
-    TraceKind, Update, Updates,
+    Agent, Builder, Error, Response, Review, ReviewFinding, ReviewSubject, Session, SessionOptions, Severity,
+    SquadAgent, SquadRegistry, TraceEvent, TraceKind, Update, Updates,
 };
 pub use squad_config::{InvalidConnectionString, SquadOptions};
 pub use squad_core::council::Verdict;

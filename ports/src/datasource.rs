@@ -8,6 +8,9 @@ use crate::TenantId;
 /// The most that is kept of one result.
 pub const MAX_FINDING_BYTES: usize = 16 * 1024;
 
+/// How the text of a [`Finding`] ends if its source gave more.
+pub const FINDING_CUT_MARK: &str = "\n[… cut]";
+
 /// Read-only context for a persona, from sources that the operator chose.
 #[async_trait]
 pub trait Datasource: Send + Sync {

@@ -17,6 +17,7 @@ mod observer;
 pub mod record;
 pub mod shortage;
 mod store;
+pub mod workspace;
 
 pub use approval::*;
 pub use async_trait::async_trait;

@@ -4,8 +4,10 @@ use serde::{Deserialize, Serialize, de::DeserializeOwned};
 
 use crate::{BadRecord, Flaw, Record, StoreError};
 
-/// The format that this program writes, and the newest that it reads.
-pub const FORMAT: u32 = 1;
+/// The newest format that this program writes and reads.
+pub const FORMAT: u32 = 2;
+/// The format of the first release, which every release reads.
+pub const FIRST_FORMAT: u32 = 1;
 
 #[derive(Serialize, Deserialize)]
 struct Envelope<T> {
@@ -15,7 +17,12 @@ struct Envelope<T> {
 
 /// `data` as a value of the current format.
 pub fn encode<T: Serialize>(data: &T) -> Vec<u8> {
-    serde_json::to_vec(&Envelope { format: FORMAT, data }).expect("stored types serialize to JSON")
+    encode_as(FORMAT, data)
+}
+
+/// `data` as a value of an older format that can hold it, so that older processes on the store still read it.
+pub fn encode_as<T: Serialize>(format: u32, data: &T) -> Vec<u8> {
+    serde_json::to_vec(&Envelope { format, data }).expect("stored types serialize to JSON")
 }
 
 impl Record {

@@ -3,6 +3,7 @@
 mod ledger;
 mod money;
 mod occupancy;
+pub mod tokens;
 
 pub use ledger::{Ledger, Month};
 pub use money::{Prices, Usage, Usd};

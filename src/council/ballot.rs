@@ -3,6 +3,7 @@ use serde_json::json;
 use squad_ports::AnswerSchema;
 
 use super::Verdict;
+use crate::text::one_line;
 
 #[derive(Debug, Clone, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "camelCase")]
@@ -57,6 +58,10 @@ impl Ballot {
         } else {
             Verdict::Go
         }
+    }
+
+    pub(super) fn rationale_or(&self, otherwise: &str) -> String {
+        Some(one_line(&self.rationale)).filter(|text| !text.is_empty()).unwrap_or(otherwise.into())
     }
 }
 

@@ -10,6 +10,8 @@ use std::fmt;
 
 pub use ballot::{Ballot, Risk, Unreadable, Vote, ballot_schema};
 pub use reading::read_ballot;
+pub(crate) use reading::stands_alone;
+pub use section::ballots_to_markdown;
 use serde::{Deserialize, Serialize};
 
 use crate::Casting;
@@ -41,15 +43,39 @@ impl fmt::Display for Verdict {
 pub struct Seat {
     pub casting: Casting,
     pub ballot: Result<Ballot, Unreadable>,
+    /// What its datasources could not give.
+    pub gaps: Vec<String>,
 }
 
 impl Seat {
     pub fn verdict(&self) -> Verdict {
         self.ballot.as_ref().map_or(Verdict::Stop, Ballot::verdict)
     }
+
+    /// A seat that votes Conditional and lists nothing has its rationale for its condition.
+    pub fn conditions(&self) -> Vec<String> {
+        match &self.ballot {
+            Ok(ballot) if ballot.vote == Vote::Conditional && ballot.conditions.is_empty() => {
+                vec![ballot.rationale_or("it voted Conditional and named no condition; ask it which")]
+            }
+            Ok(ballot) => ballot.conditions.clone(),
+            Err(_) => Vec::new(),
+        }
+    }
+
+    /// Never empty for a seat whose vote is a Stop.
+    pub fn blocking_issues(&self) -> Vec<String> {
+        match &self.ballot {
+            Ok(ballot) if ballot.verdict() == Verdict::Stop && ballot.blocking_issues.is_empty() => {
+                vec![ballot.rationale_or("it stopped the run and gave no reason")]
+            }
+            Ok(ballot) => ballot.blocking_issues.clone(),
+            Err(why) => vec![format!("it gave no readable ballot: {why}")],
+        }
+    }
 }
 
-/// A condition, credited to the first seat that set it.
+/// A condition or a blocking issue, credited to the first seat that set it.
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub struct Condition {
     pub seat: Casting,
@@ -75,10 +101,17 @@ impl Tally {
 
     /// In seat order, without repeats.
     pub fn conditions(&self) -> Vec<Condition> {
+        self.credited(Seat::conditions)
+    }
+
+    pub fn blocking_issues(&self) -> Vec<Condition> {
+        self.credited(Seat::blocking_issues)
+    }
+
+    fn credited(&self, texts_of: fn(&Seat) -> Vec<String>) -> Vec<Condition> {
         let mut seen = std::collections::HashSet::new();
         let all = self.seats.iter().flat_map(|seat| {
-            let texts = seat.ballot.iter().flat_map(|ballot| &ballot.conditions);
-            texts.map(|text| Condition { seat: seat.casting.clone(), text: text.clone() })
+            texts_of(seat).into_iter().map(|text| Condition { seat: seat.casting.clone(), text })
         });
         all.filter(|condition| seen.insert(condition.text.to_lowercase())).collect()
     }

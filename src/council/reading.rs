@@ -97,7 +97,7 @@ fn split_json(reply: &str) -> Result<(Vec<Field>, String), Unreadable> {
 }
 
 /// Whether an object between `before` and `after` is an answer, not part of a sentence.
-fn stands_alone(before: &str, after: &str) -> bool {
+pub(crate) fn stands_alone(before: &str, after: &str) -> bool {
     let is_dress = |c: char| c != '\n' && (c.is_whitespace() || "`[],".contains(c));
     let before = before.strip_suffix("json").unwrap_or(before).trim_end_matches(is_dress);
     let after = after.trim_start_matches(is_dress);

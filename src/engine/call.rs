@@ -7,6 +7,7 @@ use squad_ports::{Call, Completion, Datasource, Event, Finding, Fragments, Model
 use super::{models::Models, observers::Observers};
 use crate::{
     Persona, prompt,
+    review::AnswerChecker,
     run::{Attempt, Run, commands::settle::Returned},
 };
 
@@ -14,6 +15,7 @@ use crate::{
 pub(super) struct Calls {
     pub models: Arc<Models>,
     pub datasource: Option<Arc<dyn Datasource>>,
+    pub checker: AnswerChecker,
     pub observers: Observers,
 }
 
@@ -26,7 +28,11 @@ impl Calls {
     pub(super) async fn make(self, tenant: TenantId, run: Run, attempt: Attempt) -> Returned {
         let mut gaps = Vec::new();
         let result = self.complete(&tenant, &run, &attempt, &mut gaps).await;
-        Returned { result, gaps }
+        let checked = match &result {
+            Ok(answer) => self.checker.check(&tenant, &run, attempt.step, &answer.text, answer.finish).await,
+            Err(_) => None,
+        };
+        Returned { result, gaps, checked }
     }
 
     async fn complete(
@@ -40,14 +46,10 @@ impl Calls {
         let backend = self.models.backend().map_err(refused)?;
         let terms = self.models.terms(&run.header).map_err(refused)?;
         let model = terms.model(step);
-        let persona = terms.cast.persona(&step.casting).map_err(refused)?;
+        let persona = &*run.persona(attempt.step, terms.cast).map_err(refused)?;
 
         let findings = self.read_sources(tenant, run, persona).await;
-        gaps.extend(
-            findings
-                .iter()
-                .filter_map(|finding| Some(format!("{}: {}", finding.label, finding.text.as_ref().err()?))),
-        );
+        *gaps = prompt::gaps(&persona.sources, &findings);
         let request =
             prompt::call_for(run, attempt.step, terms.cast, model.max_output_tokens, Some(&findings))
                 .map_err(refused)?;

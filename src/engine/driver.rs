@@ -156,7 +156,7 @@ impl Driver {
     fn collect(&mut self, ended: Result<(task::Id, Returned), JoinError>) {
         let (id, returned) = ended.unwrap_or_else(|error| {
             let result = Err(ModelError::Lost("the model backend panicked".into()));
-            (error.id(), Returned { result, gaps: Vec::new() })
+            (error.id(), Returned::plain(result))
         });
         if let Some(attempt) = self.in_flight.remove(&id) {
             let role = &self.run.step(attempt.step).casting.role;

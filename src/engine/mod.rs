@@ -33,6 +33,7 @@ use self::{
 };
 use crate::{
     Casts, Policy, Ports,
+    review::AnswerChecker,
     routing::Planner,
     storage::Storage,
     sync::{Cores, Shutdown},
@@ -59,6 +60,7 @@ impl Engine {
         let clock = &ports.clock;
         let observers = Observers::new(&ports.observers);
         let models = Arc::new(Models::new(ports.model.clone(), casts.clone(), policy.clone()));
+        let checker = AnswerChecker { workspace: ports.workspace.clone(), cores: cores.clone() };
         let watches = Arc::new(Watches::new(storage.clone()));
         let cleaner = Arc::new(Cleaner::new(storage.clone(), clock.clone(), shutdown.clone()));
         let hints =
@@ -81,7 +83,12 @@ impl Engine {
             clock: clock.clone(),
         });
         let drivers = Arc::new(Drivers {
-            calls: Calls { models: models.clone(), datasource: ports.datasource.clone(), observers },
+            calls: Calls {
+                models: models.clone(),
+                datasource: ports.datasource.clone(),
+                checker: checker.clone(),
+                observers,
+            },
             transactions: transactions.clone(),
             watches: watches.clone(),
             policy: policy.clone(),
@@ -125,6 +132,7 @@ impl Engine {
                 storage: storage.clone(),
                 planner: planner.clone(),
                 models,
+                checker,
                 transactions,
                 watches,
                 hints,

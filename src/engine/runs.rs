@@ -2,7 +2,7 @@
 
 use std::{sync::Arc, time::Duration};
 
-use squad_ports::{Clock, Decision, HoldId, Ruling, RunId, TenantId};
+use squad_ports::{Clock, Decision, Finish, HoldId, Ruling, RunId, TenantId};
 use uuid::Uuid;
 
 use super::{
@@ -16,7 +16,8 @@ use super::{
     watch::Watches,
 };
 use crate::{
-    Caller, Denial, Error, Order, Policy, Remark,
+    Caller, Denial, Error, Job, Order, Policy, Remark,
+    review::AnswerChecker,
     routing::Planner,
     run::{
         Draft, Effects, Performer, Run, RunHeader, Submission,
@@ -30,6 +31,7 @@ pub struct Runs {
     pub(super) storage: Arc<Storage>,
     pub(super) planner: Arc<Planner>,
     pub(super) models: Arc<Models>,
+    pub(super) checker: AnswerChecker,
     pub(super) transactions: Arc<Transactions>,
     pub(super) watches: Arc<Watches>,
     pub(super) hints: Arc<Hints>,
@@ -63,10 +65,24 @@ impl Runs {
         order: Order,
     ) -> Result<Run, Error> {
         self.require_model()?;
+        let is_pipeline = order.job == Job::Pipeline;
+        self.admit_as(caller, self.plan(id, caller, order).await?, is_pipeline).await
+    }
+
+    /// Records a review that has been prepared, which is then held or running.
+    pub async fn admit(self: &Arc<Self>, caller: &Caller, new: Run) -> Result<Run, Error> {
+        self.require_model()?;
+        self.admit_as(caller, new, false).await
+    }
+
+    async fn plan(&self, id: RunId, caller: &Caller, order: Order) -> Result<Run, Error> {
+        let plan = self.planner.plan(caller.tenant(), &order).await?;
+        Ok(admit::new_run(id, admit::NewRun::of(order, plan), caller.person().clone(), self.clock.now()))
+    }
+
+    async fn admit_as(self: &Arc<Self>, caller: &Caller, new: Run, is_pipeline: bool) -> Result<Run, Error> {
         let tenant = caller.tenant().clone();
-        let plan = self.planner.plan(&tenant, &order).await?;
-        let needs_approval = admit::needs_approval(caller, &order.job, &plan);
-        let new = admit::new_run(id, order, plan, caller.person().clone(), self.clock.now());
+        let needs_approval = admit::needs_approval(caller, is_pipeline, &new.header.plan);
         let runs = self.clone();
         // A caller who hangs up must not leave a reservation without its driver.
         let admission = async move {
@@ -82,13 +98,16 @@ impl Runs {
 
     /// Records a run whose steps the caller's own model will write.
     pub async fn start_enforced(&self, caller: &Caller, order: Order) -> Result<Run, Error> {
+        self.admit_enforced(caller, self.plan(RunId::random(), caller, order).await?).await
+    }
+
+    /// The same, for a review that has been prepared.
+    pub async fn admit_enforced(&self, caller: &Caller, new: Run) -> Result<Run, Error> {
         if self.has_model() {
             let why = "`enforce` is for servers without a model; this one performs the steps itself, so leave it out";
             return Err(Error::Invalid(why.into()));
         }
         let tenant = caller.tenant();
-        let plan = self.planner.plan(tenant, &order).await?;
-        let new = admit::new_run(RunId::random(), order, plan, caller.person().clone(), self.clock.now());
         self.storage.register(tenant).await?;
         self.transactions.apply_idempotent(tenant, &new, once(admit::enforced)).await
     }
@@ -153,12 +172,9 @@ impl Runs {
     /// Lets a paused run do its next wave or, for an enforced run, takes the output of one step.
     pub async fn resume(&self, caller: &Caller, id: RunId, submission: Submission) -> Result<Run, Error> {
         let tenant = caller.tenant();
-        let run = self.load(caller, id).await?;
+        let run = self.peek(caller, id).await?;
         if run.header.performer == Performer::Client {
-            return self
-                .transactions
-                .apply(tenant, &run, |draft: &mut Draft| submit::submit(draft, &submission))
-                .await;
+            return self.submit(caller, &run, &submission).await;
         }
         if submission.step.is_some() || submission.output.is_some() {
             let why = "this run's steps are written by the server, so it takes no `step` or `output`";
@@ -171,7 +187,7 @@ impl Runs {
     }
 
     pub async fn cancel(&self, caller: &Caller, id: RunId, comment: Remark) -> Result<Run, Error> {
-        let run = self.load(caller, id).await?;
+        let run = self.peek(caller, id).await?;
         let command = |draft: &mut Draft| cancel::cancel(draft, caller.person(), &comment);
         self.transactions.apply_idempotent(caller.tenant(), &run, command).await
     }
@@ -179,14 +195,24 @@ impl Runs {
     /// Runs a failed run again from its journal.
     pub async fn retry(&self, operator: &Caller, id: RunId, comment: Remark) -> Result<Run, Error> {
         operator.require_operator()?;
-        let run = self.load(operator, id).await?;
+        let run = self.peek(operator, id).await?;
         self.restart(operator.tenant(), &run, |draft, hint| {
             retry::retry(draft, operator.person(), &comment, hint)
         })
         .await
     }
 
-    async fn load(&self, caller: &Caller, id: RunId) -> Result<Run, Error> {
+    async fn submit(&self, caller: &Caller, run: &Run, submission: &Submission) -> Result<Run, Error> {
+        let (step, output) = submission.answer_in(run)?;
+        let checked = self.checker.check(caller.tenant(), run, step, output, Finish::Complete).await;
+        let checked =
+            checked.map(|reading| submit::Checked { turns: run.journal.answers(step).count(), reading });
+        let command = |draft: &mut Draft| submit::submit(draft, submission, checked.as_ref());
+        self.transactions.apply(caller.tenant(), run, command).await
+    }
+
+    /// The run as it is stored. Unlike [`status`](Self::status), it sets nothing going.
+    pub async fn peek(&self, caller: &Caller, id: RunId) -> Result<Run, Error> {
         Ok(self.watches.load(caller.tenant(), self.storage.header_for(caller, id).await?).await?)
     }
 

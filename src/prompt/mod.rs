@@ -3,9 +3,13 @@
 mod data;
 mod earlier;
 mod findings;
+pub(crate) mod review;
+mod review_rules;
 pub(crate) mod rules;
 
 pub use data::{CLOSE, OPEN, data_block};
+pub(crate) use findings::gaps;
+use review::Prompter;
 use squad_ports::{Finding, ModelCall};
 
 use crate::{
@@ -29,6 +33,12 @@ pub fn call_for(
     max_output_tokens: u32,
     findings: Option<&[Finding]>,
 ) -> Result<ModelCall, Uncast> {
+    if let Some(pinned) = run.pinned() {
+        let persona = &run.persona(step, cast)?;
+        return Ok(
+            Prompter { run, pinned, step, persona, datasources: findings, max_output_tokens }.next_call()
+        );
+    }
     let wave = run.header.plan.steps[step].wave;
     let earlier = earlier::outputs_before(run, wave);
     let share = OUTPUT_BUDGET.min(TOTAL_BUDGET / earlier.len().max(1));
@@ -55,6 +65,12 @@ pub fn largest_call_for(
     cast: &Cast,
     max_output_tokens: u32,
 ) -> Result<ModelCall, Uncast> {
+    if let Some(pinned) = run.pinned() {
+        let persona = &run.persona(step, cast)?;
+        return Ok(
+            Prompter { run, pinned, step, persona, datasources: None, max_output_tokens }.largest_call()
+        );
+    }
     let plan = &run.header.plan;
     let wave = plan.steps[step].wave;
     let sections: usize = plan.waves()[..wave]

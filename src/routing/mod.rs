@@ -33,6 +33,10 @@ pub enum RouteError {
 }
 
 pub fn route(job: &Job, request: &str, options: &Options, cast: &Cast) -> Result<Plan, RouteError> {
+    Ok(Plan { cast: Some(cast.label()), ..choose_steps(job, request, options, cast)? })
+}
+
+fn choose_steps(job: &Job, request: &str, options: &Options, cast: &Cast) -> Result<Plan, RouteError> {
     let mut router = Router { cast, options, profile: profile_roles(cast, options)?, plan: Plan::default() };
     match job {
         Job::Member(casting) => {

@@ -74,8 +74,12 @@ impl Draft {
     /// Asks the roster again for each unfinished step whose persona has left the cast.
     pub(super) fn recast(&mut self, cast: &Cast) -> Result<(), Uncast> {
         let progress = self.run.progress();
+        let is_pinned = |agent| self.run.pinned().is_some_and(|pinned| pinned.personas.contains_key(agent));
         let is_orphaned = |id: &usize| {
-            progress.final_answer(*id).is_none() && cast.persona(&self.run.step(*id).casting).is_err()
+            let casting = &self.run.step(*id).casting;
+            progress.final_answer(*id).is_none()
+                && !is_pinned(&casting.agent)
+                && cast.persona(casting).is_err()
         };
         let orphaned: Vec<usize> = (0..self.run.header.plan.steps.len()).filter(is_orphaned).collect();
         let header = &mut self.run.header;

@@ -22,6 +22,7 @@ pub enum FailureCode {
     PromptFiltered,
     AnswerFiltered,
     AnswerEmpty,
+    AnswerUnreadable,
 }
 
 impl FailureCode {
@@ -38,6 +39,7 @@ impl FailureCode {
             Self::PromptFiltered => "prompt_filtered",
             Self::AnswerFiltered => "answer_filtered",
             Self::AnswerEmpty => "answer_empty",
+            Self::AnswerUnreadable => "answer_unreadable",
         }
     }
 

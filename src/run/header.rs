@@ -41,6 +41,8 @@ pub struct RunHeader {
     /// A copy of what the journal gives, for lists.
     pub verdict: Option<Verdict>,
     pub backend_id: Option<String>,
+    /// The one that its latest call went to.
+    pub model: Option<String>,
     pub traceparent: Option<String>,
     pub created_at: Timestamp,
     pub updated_at: Timestamp,
@@ -200,7 +202,7 @@ impl RunHeader {
 
     /// A council was due and gave no verdict, which must not be taken for a Go.
     pub fn lacks_verdict(&self) -> bool {
-        self.verdict.is_none() && (self.plan.lacks_council || !self.plan.council().is_empty())
+        self.verdict.is_none() && (self.plan.lacks_council || self.plan.gives_verdict())
     }
 
     pub fn held_until(&self) -> Option<Timestamp> {

@@ -12,6 +12,7 @@ use crate::{
         read_ballot,
     },
     reasoning::possible_answers,
+    review::{Flaw, Ruling, SeatAnswer},
 };
 
 /// What has happened in a run. It only grows.
@@ -48,6 +49,9 @@ pub enum Reading {
     Readiness(Readiness),
     Ballot(Result<Ballot, Unreadable>),
     Backlog(Option<Backlog>),
+    Findings(SeatAnswer),
+    /// `None` if the challenger's reply could not be read.
+    Rulings(Option<Vec<Ruling>>),
 }
 
 /// In order of strictness.
@@ -59,6 +63,7 @@ pub enum Readiness {
 }
 
 impl Reading {
+    /// Not for a review's steps, whose answers are checked against their subject.
     pub fn of(duty: Duty, text: &str, finish: Finish) -> Self {
         match duty {
             Duty::Ballot => Self::Ballot(read_ballot(text, finish)),
@@ -71,8 +76,16 @@ impl Reading {
         }
     }
 
-    pub fn is_usable(&self) -> bool {
-        !matches!(self, Self::Ballot(Err(_)) | Self::Backlog(None))
+    pub fn as_findings(&self) -> Option<&SeatAnswer> {
+        if let Self::Findings(answer) = self { Some(answer) } else { None }
+    }
+
+    /// Whether its step needs no further turn.
+    pub fn is_final(&self) -> bool {
+        match self {
+            Self::Findings(answer) => answer.is_last,
+            other => !matches!(other, Self::Ballot(Err(_)) | Self::Backlog(None) | Self::Rulings(None)),
+        }
     }
 }
 
@@ -112,6 +125,16 @@ impl Journal {
     /// One for each turn that `step` has taken.
     pub fn answers(&self, step: StepId) -> impl Iterator<Item = &Answer> {
         self.all_answers().filter(move |answer| answer.step == step)
+    }
+
+    /// The turns of a review's seat.
+    pub fn seat_answers(&self, step: StepId) -> Vec<&SeatAnswer> {
+        self.answers(step).filter_map(|answer| answer.reading.as_findings()).collect()
+    }
+
+    /// Why `reading` leaves a review's seat with no answer, if it does. Such a reading is never recorded.
+    pub(super) fn fatal_flaw(&self, step: StepId, reading: &Reading) -> Option<Flaw> {
+        reading.as_findings()?.fatal_flaw(&self.seat_answers(step))
     }
 
     /// The feedback given before `wave` began.

@@ -28,7 +28,9 @@ pub use plan::{Duty, ModelChoice, Plan, Step, StepId, When};
 pub use progress::{Ending, Next, Output, Progress};
 pub(crate) use terms::{ModelTerms, Terms};
 
-use crate::Brief;
+use std::borrow::Cow;
+
+use crate::{Brief, Cast, Error, Persona, Uncast, review::Pinned, text::comma_list};
 
 /// Everything that is known of one run. Clones share its texts.
 #[derive(Debug, Clone)]
@@ -51,6 +53,19 @@ impl Run {
         &self.header.plan.steps[id]
     }
 
+    /// Present if it is the review of a subject.
+    pub fn pinned(&self) -> Option<&Pinned> {
+        self.brief.pinned.as_deref()
+    }
+
+    /// Who does `step`: the persona that the run pinned, or else the one in `cast`.
+    pub fn persona<'a>(&self, step: StepId, cast: &'a Cast) -> Result<Cow<'a, Persona>, Uncast> {
+        let casting = &self.step(step).casting;
+        let configured = cast.persona(casting);
+        let pinned = self.pinned().and_then(|pinned| pinned.persona(&casting.agent, configured.clone().ok()));
+        pinned.map_or_else(|| configured.map(Cow::Borrowed), Ok)
+    }
+
     pub fn progress(&self) -> Progress<'_> {
         Progress::of(&self.header.plan, &self.journal)
     }
@@ -58,7 +73,8 @@ impl Run {
     /// Of its brief and its answers, with which the cost of showing it grows.
     pub fn text_bytes(&self) -> usize {
         let answers = self.journal.all_answers().map(|answer| answer.text.len());
-        self.brief.request.len() + self.brief.context.as_deref().map_or(0, str::len) + answers.sum::<usize>()
+        let subject = self.pinned().map_or(0, |pinned| pinned.subject.text_bytes());
+        self.brief.request.len() + self.brief.context().map_or(0, str::len) + subject + answers.sum::<usize>()
     }
 
     /// The steps that the client of an enforced run is to do now.
@@ -69,9 +85,31 @@ impl Run {
         }
     }
 
-    /// Such as `3-security`: a role can come up in several waves.
+    /// Such as `3-security`: a role can come up in several waves. The second part of a subject is `1-security-2`.
     pub fn step_name(&self, id: StepId) -> String {
         let step = self.step(id);
-        format!("{}-{}", step.wave + 1, step.casting.role)
+        let part = step.part.filter(|_| self.pinned().is_some_and(|pinned| pinned.parts.len() > 1));
+        let part = part.map(|part| format!("-{}", part + 1)).unwrap_or_default();
+        format!("{}-{}{part}", step.wave + 1, step.casting.role)
+    }
+
+    /// The due step that a client means. Its role is enough where no other due step has it.
+    pub fn due_step(&self, name: &str) -> Result<StepId, Error> {
+        const MOST_NAMED: usize = 40;
+        if !self.header.waits_for_client() {
+            let (needed, verb) = ("waiting for its host", "given a step's output");
+            return Err(Error::WrongState { outcome: self.outcome(), needed, verb });
+        }
+        let due = self.due_steps();
+        let by_role: Vec<&StepId> =
+            due.iter().filter(|step| name == self.step(**step).casting.role.as_str()).collect();
+        let by_role = by_role.first().copied().filter(|_| by_role.len() == 1);
+        due.iter().find(|step| name == self.step_name(**step)).or(by_role).copied().ok_or_else(|| {
+            let names = comma_list(due.iter().take(MOST_NAMED).map(|step| self.step_name(*step)));
+            Error::refused(
+                "step_not_due",
+                format!("no step can be skipped or done twice; `step` must be one of: {names}"),
+            )
+        })
     }
 }

@@ -16,6 +16,8 @@ pub struct Plan {
     pub notes: Vec<String>,
     /// A council was called for, and none could sit.
     pub lacks_council: bool,
+    /// What the cast that it was made from is called. Old runs do not say.
+    pub cast: Option<String>,
 }
 
 /// One persona's piece of work. The steps of a wave run at the same time.
@@ -30,6 +32,8 @@ pub struct Step {
     pub turns: u8,
     /// Which revision of the plan it belongs to, for headings. It decides nothing.
     pub round: u8,
+    /// In a review, the part of the subject that it is about.
+    pub part: Option<usize>,
 }
 
 /// What must have happened for a step to run, judged when its wave is reached.
@@ -38,6 +42,8 @@ pub enum When {
     Always,
     /// The council's latest sitting gave Go-With-Conditions.
     ConditionsSet,
+    /// A seat raised a blocker or a condition in its part.
+    Contested,
 }
 
 /// Which of the operator's models serves a step.
@@ -61,7 +67,7 @@ impl Step {
     pub fn new(duty: Duty, casting: Casting, model: ModelChoice) -> Self {
         // An answer that code must read is asked for once more if it cannot be.
         let turns = if duty.is_structured() { 2 } else { 1 };
-        Self { wave: 0, duty, casting, when: When::Always, model, turns, round: 0 }
+        Self { wave: 0, duty, casting, when: When::Always, model, turns, round: 0, part: None }
     }
 }
 
@@ -80,12 +86,15 @@ pub enum Duty {
     /// The whole work of a single-role tool.
     Answer,
     BusinessPlan,
+    /// A seat's reading of a subject, and the test of what the seats found.
+    Findings,
+    Challenge,
 }
 
 impl Duty {
     /// Whether its answer has a schema.
     pub fn is_structured(self) -> bool {
-        matches!(self, Self::Ballot | Self::Backlog)
+        matches!(self, Self::Ballot | Self::Backlog | Self::Findings | Self::Challenge)
     }
 
     pub fn name(self) -> &'static str {
@@ -101,6 +110,8 @@ impl Duty {
             Self::Backlog => "backlog",
             Self::Answer => "answer",
             Self::BusinessPlan => "business-plan",
+            Self::Findings => "findings",
+            Self::Challenge => "challenge",
         }
     }
 }
@@ -125,6 +136,16 @@ impl Plan {
     /// The seats; none if no council sits.
     pub fn council(&self) -> Vec<&Casting> {
         self.certain_steps().filter(|step| step.duty == Duty::Ballot).map(|step| &step.casting).collect()
+    }
+
+    /// Whether it is the review of a pinned subject.
+    pub fn is_review(&self) -> bool {
+        self.steps.first().is_some_and(|step| step.duty == Duty::Findings)
+    }
+
+    /// Whether it ends in a verdict, from a council or from a review's seats.
+    pub fn gives_verdict(&self) -> bool {
+        self.is_review() || !self.council().is_empty()
     }
 
     /// The steps that run whatever the answers, unless the run ends first.

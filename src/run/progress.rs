@@ -1,14 +1,18 @@
 //! Where a run stands, from its plan and journal alone.
 
+use std::collections::BTreeSet;
+
 use super::{Answer, Duty, Journal, Plan, Readiness, Reading, Step, StepId, When};
 use crate::{
     Role,
     backlog::Backlog,
     council::{Condition, Seat, Tally, Verdict},
+    review::{Decision, Severity},
 };
 
 pub struct Progress<'a> {
     plan: &'a Plan,
+    journal: &'a Journal,
     /// By step.
     final_answers: Vec<Option<&'a Answer>>,
     /// For each wave that the run has come to, the steps that it called for.
@@ -65,6 +69,7 @@ impl<'a> Progress<'a> {
     pub fn of(plan: &'a Plan, journal: &'a Journal) -> Self {
         let mut progress = Self {
             plan,
+            journal,
             final_answers: final_answers(plan, journal),
             reached: Vec::new(),
             next: Next::End(Ending::Done),
@@ -75,10 +80,12 @@ impl<'a> Progress<'a> {
 
     fn follow_plan(&mut self) -> Next {
         let mut verdict = None;
+        let contested = self.contested_parts();
         for wave in self.plan.waves() {
             let is_called_for = |step: &Step| match step.when {
                 When::Always => true,
                 When::ConditionsSet => verdict == Some(Verdict::GoWithConditions),
+                When::Contested => contested.contains(&step.part),
             };
             let steps: Vec<StepId> =
                 wave.iter().filter(|(_, step)| is_called_for(step)).map(|(id, _)| *id).collect();
@@ -100,6 +107,14 @@ impl<'a> Progress<'a> {
             }
         }
         Next::End(Ending::Done)
+    }
+
+    fn contested_parts(&self) -> BTreeSet<Option<usize>> {
+        let contests = |answer: &&Answer| {
+            let findings = answer.reading.as_findings().map_or(&[][..], |seat| &seat.findings);
+            findings.iter().any(|finding| finding.severity > Severity::Note)
+        };
+        self.journal.all_answers().filter(contests).map(|answer| self.plan.steps[answer.step].part).collect()
     }
 
     pub fn next(&self) -> &Next {
@@ -130,8 +145,13 @@ impl<'a> Progress<'a> {
         }
     }
 
+    /// A review has none until every seat has read every part, and what they found has been challenged.
     pub fn verdict(&self) -> Option<Verdict> {
-        self.tally().map(|tally| tally.verdict())
+        match self.next {
+            _ if !self.plan.is_review() => self.tally().map(|tally| tally.verdict()),
+            Next::End(_) => Some(Decision::of(self.plan, self.journal).verdict()),
+            Next::Steps { .. } => None,
+        }
     }
 
     pub fn conditions(&self) -> Vec<Condition> {
@@ -148,6 +168,12 @@ impl<'a> Progress<'a> {
         });
         let seats: Vec<&Step> = seats.map(|(_, step)| step).collect();
         seats.iter().filter(|seat| seat.wave == seats[0].wave).map(|seat| &seat.casting.role).collect()
+    }
+
+    /// The ballots of a sitting that still lacks some.
+    pub fn ballots_so_far(&self) -> Vec<Seat> {
+        let open = self.reached.last().filter(|_| matches!(self.next, Next::Steps { .. }));
+        open.into_iter().flatten().filter_map(|step| self.seat(*step)).collect()
     }
 
     /// The backlog, with every condition of the council in it even if the model's part was unusable.
@@ -180,13 +206,18 @@ impl<'a> Progress<'a> {
 
     /// The ballots of `steps`, if they are a council in which every seat has voted.
     fn sitting(&self, steps: &[StepId]) -> Option<Tally> {
-        let seats = steps.iter().map(|id| match self.reading(*id)? {
-            Reading::Ballot(ballot) => {
-                Some(Seat { casting: self.plan.steps[*id].casting.clone(), ballot: ballot.clone() })
-            }
-            _ => None,
-        });
-        Some(Tally { seats: seats.collect::<Option<_>>()? })
+        Some(Tally { seats: steps.iter().map(|step| self.seat(*step)).collect::<Option<_>>()? })
+    }
+
+    fn seat(&self, step: StepId) -> Option<Seat> {
+        let Answer { reading: Reading::Ballot(ballot), gaps, .. } = self.final_answer(step)? else {
+            return None;
+        };
+        Some(Seat {
+            casting: self.plan.steps[step].casting.clone(),
+            ballot: ballot.clone(),
+            gaps: gaps.clone(),
+        })
     }
 
     fn reading(&self, step: StepId) -> Option<&'a Reading> {
@@ -194,13 +225,13 @@ impl<'a> Progress<'a> {
     }
 }
 
-/// A step ends with its first usable answer, or with its last turn.
+/// A step ends with its first answer that calls for no other, or with its last turn.
 fn final_answers<'a>(plan: &Plan, journal: &'a Journal) -> Vec<Option<&'a Answer>> {
     let mut finals = vec![None; plan.steps.len()];
     let mut turns = vec![0; plan.steps.len()];
     for answer in journal.all_answers() {
         turns[answer.step] += 1;
-        if answer.reading.is_usable() || turns[answer.step] >= plan.steps[answer.step].turns {
+        if answer.reading.is_final() || turns[answer.step] >= plan.steps[answer.step].turns {
             finals[answer.step].get_or_insert(answer);
         }
     }

@@ -1,22 +1,35 @@
 //! What an operator is asked to approve.
 
-use super::{Quote, Run, Terms};
-use crate::{Uncast, Usd, prompt, text::comma_list};
+use super::{Quote, Run, Step, Terms};
+use crate::{Cast, Uncast, Usd, budget::Prices, prompt, text::comma_list};
 
 impl Quote {
-    /// What the run has spent, plus the worst case of every turn that its plan still allows.
     pub(crate) fn of(run: &Run, terms: &Terms<'_>) -> Result<Self, Uncast> {
+        let rates = |step: &Step| (terms.model(step).prices, terms.model(step).max_output_tokens);
+        Ok(Self {
+            worst_case: Self::worst_case(run, terms.cast, rates)?,
+            model: comma_list(terms.models.values().map(|model| &model.name.name)),
+            fingerprint: terms.fingerprint(&run.header.plan),
+        })
+    }
+
+    /// What the run has spent, plus the worst case of every turn that its plan still allows.
+    /// `rates` gives a step's prices and output limit.
+    pub(crate) fn worst_case(
+        run: &Run,
+        cast: &Cast,
+        rates: impl Fn(&Step) -> (Prices, u32),
+    ) -> Result<Usd, Uncast> {
         let progress = run.progress();
-        let mut worst_case: Usd = run.header.usage.cost;
+        let mut worst_case = run.header.usage.cost;
         for (id, step) in run.header.plan.steps.iter().enumerate() {
             if progress.final_answer(id).is_none() && !progress.is_skipped(id) {
-                let model = terms.model(step);
-                let largest = prompt::largest_call_for(run, id, terms.cast, model.max_output_tokens)?;
-                let cost = model.prices.worst_case(&largest).cost;
+                let (prices, max_output_tokens) = rates(step);
+                let cost =
+                    prices.worst_case(&prompt::largest_call_for(run, id, cast, max_output_tokens)?).cost;
                 worst_case += (run.journal.answers(id).count()..step.turns.into()).map(|_| cost).sum();
             }
         }
-        let model = comma_list(terms.models.values().map(|model| &model.name.name));
-        Ok(Self { worst_case, model, fingerprint: terms.fingerprint(&run.header.plan) })
+        Ok(worst_case)
     }
 }

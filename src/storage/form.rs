@@ -6,7 +6,7 @@
 use std::{collections::BTreeMap, sync::Arc};
 
 use serde::{Serialize, de::DeserializeOwned};
-use squad_ports::{BadRecord, Record};
+use squad_ports::{BadRecord, Record, workspace};
 
 pub(crate) trait Stored: Sized {
     type Form: Serialize + DeserializeOwned;
@@ -17,8 +17,8 @@ pub(crate) trait Stored: Sized {
 
 pub(super) type FormOf<T> = <T as Stored>::Form;
 
-pub(super) fn encode<T: Stored>(value: &T) -> Vec<u8> {
-    squad_ports::record::encode(&value.to_form())
+pub(super) fn encode<T: Stored>(format: u32, value: &T) -> Vec<u8> {
+    squad_ports::record::encode_as(format, &value.to_form())
 }
 
 pub(super) fn decode<T: Stored>(record: &Record) -> Result<T, BadRecord> {
@@ -124,6 +124,7 @@ macro_rules! stored_as_is {
 stored_as_is!(bool, u8, u32, u64, usize, String, Arc<str>, uuid::Uuid, serde_json::Map<String, serde_json::Value>);
 stored_as_is!(squad_ports::Decision, squad_ports::RunId, squad_ports::TenantId, squad_ports::Tier);
 stored_as_is!(squad_ports::Timestamp, squad_ports::Tokens, crate::Role);
+stored_as_is!(workspace::Revisions, workspace::Skipped, workspace::SubjectFile);
 
 impl<T: Stored> Stored for Option<T> {
     type Form = Option<T::Form>;

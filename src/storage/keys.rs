@@ -2,10 +2,16 @@
 
 use serde::Serialize;
 use sha2::{Digest, Sha256};
-use squad_ports::{BadRecord, Collection, Decision, Key, Record, RunId, TenantId, Timestamp};
+use squad_ports::{
+    BadRecord, Collection, Decision, Key, Record, RunId, TenantId, Timestamp, workspace::SubjectFile,
+};
 use uuid::Uuid;
 
-use super::{RecordKey, RecordRange, Stored, form::decode, runs::HeaderRecord};
+use super::{
+    RecordKey, RecordRange, Stored,
+    form::decode,
+    runs::{HeaderRecord, PinnedRecord},
+};
 use crate::{
     Brief,
     budget::{Ledger, Month, Occupancy},
@@ -29,6 +35,8 @@ pub(super) fn verify(record: &Record) -> Result<(), BadRecord> {
         (Collection::Tenants, _) => holds::<TenantId>(record),
         (Collection::Due, "outbox") => holds::<QueuedNotice>(record),
         (Collection::Due, _) => holds::<Hint>(record),
+        (Collection::Briefs, "pinned") => holds::<PinnedRecord>(record),
+        (Collection::Briefs, "subject") => holds::<Vec<SubjectFile>>(record),
         (Collection::Briefs, _) => holds::<Brief>(record),
         (Collection::Journal, _) => holds::<Entry>(record),
         (Collection::Approvals, _) => holds::<Decision>(record),
@@ -87,6 +95,14 @@ pub(super) fn header(run: RunId) -> RecordKey<HeaderRecord> {
 
 pub(super) fn brief(run: RunId) -> RecordKey<Brief> {
     RecordKey::new(Collection::Briefs, run)
+}
+
+pub(super) fn pinned(run: RunId) -> RecordKey<PinnedRecord> {
+    RecordKey::new(Collection::Briefs, format!("pinned/{run}"))
+}
+
+pub(super) fn subject_files(run: RunId) -> RecordRange<Vec<SubjectFile>> {
+    RecordRange::new(Collection::Briefs, format!("subject/{run}/"))
 }
 
 pub(super) fn journal(run: RunId) -> RecordRange<Entry> {

@@ -4,7 +4,7 @@ use std::marker::PhantomData;
 
 use squad_ports::{
     BadRecord, Batch, Collection, Key, MAX_BATCH, Op, Partition, Record, StoreError, Timestamp, Version,
-    Write,
+    Write, record::FIRST_FORMAT,
 };
 
 use super::{
@@ -16,6 +16,8 @@ use super::{
 /// The key of a record that holds a `T`.
 pub(crate) struct RecordKey<T> {
     pub raw: Key,
+    /// What is written under it says that it has this format.
+    format: u32,
     holds: PhantomData<fn() -> T>,
 }
 
@@ -42,7 +44,12 @@ pub(crate) fn skip_unreadable<T>(entry: Entry<T>) -> Option<Versioned<T>> {
 
 impl<T: Stored> RecordKey<T> {
     pub(super) fn new(collection: Collection, name: impl ToString) -> Self {
-        Self { raw: collection.key(name), holds: PhantomData }
+        Self { raw: collection.key(name), format: FIRST_FORMAT, holds: PhantomData }
+    }
+
+    /// For a value that the first format cannot hold.
+    pub(super) fn in_format(self, format: u32) -> Self {
+        Self { format, ..self }
     }
 
     pub(crate) fn create(&self, value: &T) -> Write {
@@ -51,7 +58,7 @@ impl<T: Stored> RecordKey<T> {
 
     /// Replaces the version that was read, or creates the record if none was.
     pub(crate) fn put(&self, read: Option<Version>, value: &T) -> Write {
-        self.write(Op::put(read, encode(value)))
+        self.write(Op::put(read, encode(self.format, value)))
     }
 
     pub(crate) fn clear(&self) -> Write {
@@ -82,7 +89,7 @@ impl<T: Stored> Versioned<T> {
     pub(super) fn of(record: Record) -> Entry<T> {
         Ok(Self {
             value: decode(&record)?,
-            key: RecordKey { raw: record.key, holds: PhantomData },
+            key: RecordKey { raw: record.key, format: FIRST_FORMAT, holds: PhantomData },
             version: record.version,
         })
     }

@@ -2,9 +2,10 @@
 
 use std::collections::HashMap;
 
+use super::review::Review;
 use crate::{
     backlog::Backlog,
-    council::Tally,
+    council::{Tally, ballots_to_markdown},
     markdown::{contain, disarm},
     reasoning::{after_reasoning, may_open_reasoning},
     run::{Answer, Duty, Next, Output, Progress, Reading, Run, Step, StepId},
@@ -49,14 +50,39 @@ pub fn sections(progress: &Progress<'_>) -> Vec<Section> {
     progress.outputs().into_iter().map(section).collect()
 }
 
+/// Those of `run` when it had `progress`. If it ended before a sitting did, the ballots that were given come last.
+pub fn sections_of(run: &Run, progress: &Progress<'_>) -> Vec<Section> {
+    let mut sections = sections(progress);
+    let ballots = progress.ballots_so_far();
+    if let (Next::Steps { wave, .. }, true) =
+        (progress.next(), run.outcome().is_over() && !ballots.is_empty())
+    {
+        let heading = "Ballots given".into();
+        sections.push(Section {
+            wave: *wave,
+            duty: Duty::Ballot,
+            heading,
+            body: ballots_to_markdown(&ballots),
+        });
+    }
+    sections
+}
+
+/// A review's is its decision record. It has none until it is over, so that no seat can read another's findings.
 pub fn artifact(run: &Run) -> String {
-    Section::join(&sections(&run.progress()))
+    match Review::of(run) {
+        Some(review) if run.outcome().is_over() => review.markdown(),
+        Some(_) => String::new(),
+        None => Section::join(&sections_of(run, &run.progress())),
+    }
 }
 
 /// The start of the artifact that is certain, given the `partial` texts of the calls in flight. It only grows.
 pub fn artifact_so_far(run: &Run, partial: &HashMap<StepId, String>) -> String {
     let progress = run.progress();
-    let Next::Steps { wave, steps } = progress.next().clone() else { return artifact(run) };
+    let (Next::Steps { wave, steps }, None) = (progress.next().clone(), run.pinned()) else {
+        return artifact(run);
+    };
     let step = run.step(steps[0]);
     let is_shown = |id: &StepId| {
         run.step(*id).wave == wave && run.step(*id).duty != Duty::Ballot && !progress.is_skipped(*id)

@@ -87,7 +87,8 @@ fn route(plan: &Plan, cast: &Cast) -> String {
     let reasons: String = plan.reasons.iter().map(|reason| format!("\n- {reason}")).collect();
     format!(
         "### Route\n\n{}\n\nUse an installed agent of the same name if there is one. Otherwise read the persona from this \
-         server: it is the MCP resource shown, and also the MCP prompt named by the last part of that address.{}",
+         server: it is the MCP resource shown, and also the MCP prompt named by the last part of that address, which \
+         squad_persona takes too.{}",
         waves.collect::<Vec<_>>().join("\n"),
         if reasons.is_empty() { reasons } else { format!("\n\nWhy this route:\n{reasons}") },
     )
@@ -110,7 +111,7 @@ fn stage(duty: Duty) -> &'static str {
         Duty::Ballot => "Council",
         Duty::Deliverable => "Deliverables",
         Duty::BusinessPlan => crate::prompt::rules::task(duty),
-        Duty::Review => "Review of the plan, and of any implementation",
+        Duty::Findings | Duty::Challenge | Duty::Review => "Review of the plan, and of any implementation",
         Duty::Backlog => "Backlog, with every condition of the council as a work item",
         Duty::Answer => "Answer",
     }

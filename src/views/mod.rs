@@ -3,3 +3,4 @@
 pub mod artifact;
 pub mod charter;
 pub mod report;
+pub mod review;

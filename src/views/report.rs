@@ -5,12 +5,17 @@ use std::collections::BTreeMap;
 use serde::Serialize;
 use squad_ports::{BadRecord, Decision, RunId, Timestamp};
 
-use super::artifact::artifact;
+use super::{
+    artifact::artifact,
+    review::{Review, report::ReviewReport},
+};
 use crate::{
-    Options, Person, Role, Usd,
+    Brief, Options, Person, Role, Usd,
     budget::{Ledger, Month, Usage},
-    council::{Ballot, Seat, Verdict},
+    council::{Ballot, Condition, Seat, Verdict},
+    review::{Pinned, Severity},
     run::{Action, AuditEvent, Duty, Outcome, Performer, Progress, Run, RunHeader, State, StepId, When},
+    text::abridge,
 };
 
 #[derive(Debug, Serialize)]
@@ -101,6 +106,14 @@ pub struct RunDetail {
     pub reasons: Vec<String>,
     pub council: Vec<SeatReport>,
     pub conditions: Vec<String>,
+    pub blocking_issues: Vec<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub cast: Option<String>,
+    #[serde(flatten)]
+    pub review: Option<ReviewReport>,
+    /// What the seats of a review are shown, as far as a caller over HTTP can send.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub subject_text: Option<String>,
     pub artifact: String,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub backlog: Option<serde_json::Value>,
@@ -114,6 +127,12 @@ impl RunDetail {
     pub fn new(run: &Run, audit: Page<AuditEvent>) -> Self {
         let header = &run.header;
         let progress = run.progress();
+        let seats = match progress.tally() {
+            Some(tally) => tally.seats,
+            None if run.outcome().is_over() => progress.ballots_so_far(),
+            None => Vec::new(),
+        };
+        let Grounds { conditions, blocking_issues } = Grounds::of(run);
         Self {
             summary: header.into(),
             request: run.brief.request().into(),
@@ -125,17 +144,49 @@ impl RunDetail {
             error: failure_message(run),
             plan: steps(run),
             reasons: header.plan.reasons.clone(),
-            council: progress
-                .tally()
-                .into_iter()
-                .flat_map(|tally| tally.seats)
-                .map(SeatReport::from)
-                .collect(),
-            conditions: progress.conditions().iter().map(ToString::to_string).collect(),
+            council: seats.into_iter().map(SeatReport::from).collect(),
+            conditions,
+            blocking_issues,
+            cast: header.plan.cast.clone(),
+            review: Review::of(run).map(|review| review.report()),
+            subject_text: run.pinned().map(subject_text),
             artifact: artifact(run),
             backlog: progress.backlog().map(|backlog| backlog.to_json()),
             audit: audit.items.into_iter().map(AuditReport::from).collect(),
             unreadable: audit.unreadable,
+        }
+    }
+}
+
+fn subject_text(pinned: &Pinned) -> String {
+    const MOST_BYTES: usize = 2 * Brief::MAX_BYTES;
+    let mut text = String::new();
+    for piece in pinned.parts.iter().flat_map(|part| &part.pieces) {
+        text.extend((text.len() <= MOST_BYTES).then(|| piece.text(&pinned.subject)));
+    }
+    abridge(&text, MOST_BYTES)
+}
+
+/// What a verdict rests on, a line each. Both are empty while there is none.
+#[derive(Default)]
+pub struct Grounds {
+    pub conditions: Vec<String>,
+    pub blocking_issues: Vec<String>,
+}
+
+impl Grounds {
+    pub fn of(run: &Run) -> Self {
+        let lines = |list: Vec<Condition>| list.iter().map(ToString::to_string).collect();
+        match (Review::of(run).filter(|_| run.header.verdict.is_some()), run.progress().tally()) {
+            (Some(review), _) => Self {
+                conditions: review.lines(Severity::Condition),
+                blocking_issues: review.lines(Severity::Blocker),
+            },
+            (_, Some(tally)) => Self {
+                conditions: lines(tally.conditions()),
+                blocking_issues: lines(tally.blocking_issues()),
+            },
+            (None, None) => Self::default(),
         }
     }
 }
@@ -151,6 +202,9 @@ pub struct StepReport {
     pub status: StepStatus,
     /// Above zero for the steps that run only if the council sets conditions.
     pub round: u8,
+    /// In a review, the part of the subject, counted from one.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub part: Option<usize>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub started_at: Option<Timestamp>,
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -182,6 +236,7 @@ pub fn steps(run: &Run) -> Vec<StepReport> {
             duty: step.duty,
             status: status_of(run, &progress, id),
             round: step.round,
+            part: step.part.map(|part| part + 1),
             started_at: first_answer
                 .map(|answer| answer.started_at)
                 .or(attempt.map(|attempt| attempt.started_at)),
@@ -227,16 +282,21 @@ pub struct SeatReport {
     pub ballot: Option<Ballot>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub unreadable: Option<String>,
+    /// What its datasources could not give.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub gaps: Vec<String>,
 }
 
 impl From<Seat> for SeatReport {
     fn from(seat: Seat) -> Self {
+        let conditions = seat.conditions();
         Self {
             verdict: seat.verdict(),
             role: seat.casting.role,
             agent: seat.casting.agent,
             unreadable: seat.ballot.as_ref().err().map(ToString::to_string),
-            ballot: seat.ballot.ok(),
+            ballot: seat.ballot.ok().map(|ballot| Ballot { conditions, ..ballot }),
+            gaps: seat.gaps,
         }
     }
 }

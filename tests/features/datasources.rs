@@ -367,7 +367,10 @@ async fn an_http_source_is_one_get_which_is_cut_follows_no_redirect_and_cannot_c
         "[http:moved] error: HTTP 302 Found",
     ];
     assert_eq!(answer.lines(), expected);
-    assert_eq!(answer.data["gaps"], json!(["http:moved: error: HTTP 302 Found"]));
+    assert_eq!(
+        answer.data["gaps"],
+        json!(["http:long: all but its start, since it was too long", "http:moved: error: HTTP 302 Found"])
+    );
     let mut sent = requests.lock().unwrap().clone();
     sent.sort();
     assert_eq!(sent, ["long", "moved", "status"].map(|name| format!("GET /{name} Bearer {SECRET}")));

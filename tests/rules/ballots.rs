@@ -9,7 +9,7 @@ use squad_ports::Finish;
 use crate::harness::{model::ballot, seeded};
 
 fn seat(ballot: Result<Ballot, Unreadable>) -> Seat {
-    Seat { casting: Casting { role: Role::LEAD, agent: "Seat".into() }, ballot }
+    Seat { casting: Casting { role: Role::LEAD, agent: "Seat".into() }, ballot, gaps: Vec::new() }
 }
 
 fn verdict_of(reply: &str) -> Verdict {

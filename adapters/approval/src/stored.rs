@@ -20,7 +20,8 @@ impl ApprovalChannel for StoredApprovals {
     }
 
     async fn decide(&self, hold: &HoldId, decision: Decision) -> Result<Decision, StoreError> {
-        match self.0.write(&(&hold.tenant).into(), key(hold), Op::Create(record::encode(&decision))).await {
+        let value = record::encode_as(record::FIRST_FORMAT, &decision);
+        match self.0.write(&(&hold.tenant).into(), key(hold), Op::Create(value)).await {
             Ok(_) => Ok(decision),
             // Either another operator was first, or our own write landed and its reply was lost.
             Err(error) => self.decision(hold).await?.ok_or(error),

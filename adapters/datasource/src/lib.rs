@@ -12,13 +12,14 @@ use futures::future::join_all;
 use moka::future::Cache;
 use reqwest::{Client, header::HeaderMap};
 use sha2::{Digest, Sha256};
-use squad_ports::{Access, Address, Datasource, Finding, MAX_FINDING_BYTES, Source, TenantId, async_trait};
+use squad_ports::{
+    Access, Address, Datasource, FINDING_CUT_MARK, Finding, MAX_FINDING_BYTES, Source, TenantId, async_trait,
+};
 
 const TIME_LIMIT: Duration = Duration::from_secs(10);
 const HTTP_CHARS: usize = 2_000;
 /// Of one message from a server, before its text is cut.
 const MAX_MESSAGE_BYTES: usize = 4 << 20;
-const CUT: &str = "\n[… cut]";
 
 type Failure = Box<dyn Error + Send + Sync>;
 
@@ -109,7 +110,7 @@ fn cut(text: &str, limit: usize) -> String {
     if text.len() <= limit {
         text.into()
     } else {
-        format!("{}{CUT}", &text[..text.floor_char_boundary(limit)])
+        format!("{}{FINDING_CUT_MARK}", &text[..text.floor_char_boundary(limit)])
     }
 }
 

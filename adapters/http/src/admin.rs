@@ -168,8 +168,10 @@ async fn run(
     let detail = app.squad.oversight().inspect(&operator, id.parse().map_err(|_| Error::NotFound)?).await?;
     let wants_html = selection(query)?.html;
     let version = AppendHeaders(detail.hold.map(|hold| (header::ETAG, format!("\"{hold}\""))));
-    let text_bytes =
-        detail.request.len() + detail.context.as_ref().map_or(0, String::len) + detail.artifact.len();
+    let text_bytes = detail.request.len()
+        + detail.context.as_ref().map_or(0, String::len)
+        + detail.artifact.len()
+        + detail.subject_text.as_ref().map_or(0, String::len);
     let write = move || {
         let mut body = json!(detail);
         if wants_html {

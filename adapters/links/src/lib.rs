@@ -7,7 +7,8 @@ use hmac::{Hmac, KeyInit, Mac};
 use sha2::Sha256;
 use squad_ports::{
     BlobRenderSink, Clock, Collection, Key, Op, Partition, RunStateStore, SecretString, StoreError, TenantId,
-    Timestamp, async_trait, record::encode,
+    Timestamp, async_trait,
+    record::{FIRST_FORMAT, encode_as},
 };
 use uuid::Uuid;
 
@@ -35,7 +36,11 @@ impl BlobRenderSink for StoredDecks {
             (Partition::from(tenant), Uuid::new_v4().to_string(), expires_at.as_second());
         self.remove_expired(tenant).await?;
         self.store
-            .write(&partition, deck_key(expires, &id), Op::Create(encode(&BASE64_STANDARD.encode(deck))))
+            .write(
+                &partition,
+                deck_key(expires, &id),
+                Op::Create(encode_as(FIRST_FORMAT, &BASE64_STANDARD.encode(deck))),
+            )
             .await?;
         let link = format!("/decks/{}/{id}/deck.pptx?expires={expires}", hex::encode(tenant.as_str()));
         let signature = self.signer(true).await?.ok_or(StoreError::Conflict)?.chain_update(&link).finalize();
@@ -84,7 +89,11 @@ impl StoredDecks {
         let mut stored = self.store.get(&Partition::System, &place).await?;
         if stored.is_none() && may_make_key {
             let key = format!("{}{}", Uuid::new_v4().simple(), Uuid::new_v4().simple());
-            match self.store.write(&Partition::System, place.clone(), Op::Create(encode(&key))).await {
+            match self
+                .store
+                .write(&Partition::System, place.clone(), Op::Create(encode_as(FIRST_FORMAT, &key)))
+                .await
+            {
                 Ok(_) | Err(StoreError::Conflict) => {
                     stored = self.store.get(&Partition::System, &place).await?
                 }

@@ -21,15 +21,16 @@ use tracing::Instrument;
 use crate::{
     Server, Visitor, personas,
     reply::{self, Reply},
-    teams, workflows,
+    review_prompt, teams, workflows,
 };
 
 pub(crate) type Context = RequestContext<RoleServer>;
 
 pub(crate) const UNKNOWN_TOOL: &str = "unknown_tool";
 
-const DELEGATED: &str = "A squad of specialists. Each squad tool returns a charter, not an answer: follow it with your own \
-    subagents, and read the personas that it names from this server's resources or prompts.";
+const DELEGATED: &str = "A squad of specialists, and a review board. For a checked verdict on a change or documents, call \
+    squad_review with `folder`, `base`, `paths` or `subject`. Otherwise each squad tool returns a charter, not an answer: \
+    follow it with your own subagents, and read the personas that it names from this server's resources or prompts.";
 const EMBEDDED: &str = "A squad of specialists that answers with its own model. It is advisory: it writes text and runs nothing. \
     A held run needs an operator's approval; follow any run with squad_status.";
 
@@ -112,7 +113,9 @@ impl ServerHandler for Server {
         _: Option<PaginatedRequestParams>,
         context: Context,
     ) -> Result<ListPromptsResult, ErrorData> {
-        Ok(ListPromptsResult::with_all_items(personas::prompts(self.visible_casts(&context)?)))
+        let casts = self.visible_casts(&context)?;
+        let review = self.offers_review_prompt(casts).then(review_prompt::listed);
+        Ok(ListPromptsResult::with_all_items(review.into_iter().chain(personas::prompts(casts)).collect()))
     }
 
     async fn get_prompt(
@@ -120,7 +123,11 @@ impl ServerHandler for Server {
         request: GetPromptRequestParams,
         context: Context,
     ) -> Result<GetPromptResponse, ErrorData> {
-        personas::prompt(self.visible_casts(&context)?, &request).map(Into::into)
+        let casts = self.visible_casts(&context)?;
+        if request.name == review_prompt::NAME && self.offers_review_prompt(casts) {
+            return Ok(review_prompt::prompt(&request, self.squad.reviews().reads_files()).into());
+        }
+        personas::prompt(casts, &request).map(Into::into)
     }
 
     async fn get_task(&self, request: GetTaskParams, context: Context) -> Result<GetTaskResult, ErrorData> {
@@ -147,10 +154,12 @@ impl Server {
     ) -> Result<CallToolResponse, Error> {
         let caller = &visitor.caller;
         let reply = match call {
-            Call::Start(request) => return self.start(tool, request, visitor, context).await,
+            Call::Start(request) => return self.start(tool, *request, visitor, context).await,
             Call::Status(status) => self.status(status, visitor, context).await?,
             Call::Continue(call) => self.resume(call, visitor, context).await?,
             Call::Cancel(cancel) => self.cancel(cancel, caller).await?,
+            Call::Step(fetch) => self.step(fetch, caller).await?,
+            Call::Persona(fetch) => personas::reply(self.squad.casts(), &fetch.role)?,
             Call::Render(render) => {
                 let decks = self
                     .squad
@@ -171,6 +180,11 @@ impl Server {
             Call::Team(call) => Reply::data(teams::call(&self.squad.rooms().of(caller).await, call).await?),
         };
         Ok(reply.into())
+    }
+
+    /// A cast that has a role of that name keeps its prompt.
+    fn offers_review_prompt(&self, casts: &Casts) -> bool {
+        self.scope_of("squad_step").is_some() && personas::find(casts, review_prompt::NAME).is_none()
     }
 
     fn visitor(&self, context: &Context) -> Result<Visitor, ErrorData> {

@@ -3,6 +3,7 @@
 mod handler;
 mod personas;
 pub mod reply;
+mod review_prompt;
 mod runs;
 mod stdio;
 mod tasks;
@@ -67,12 +68,10 @@ impl Server {
             Handler::Backlog | Handler::BusinessPlan => options.business_tools,
             Handler::Render => squad.decks().is_some(),
             Handler::Pipeline | Handler::Status | Handler::Continue | Handler::Cancel => options.pipeline,
+            Handler::Step | Handler::Persona => options.pipeline && !squad.runs().has_model(),
         };
-        let offered = catalog
-            .tools
-            .iter()
-            .filter(is_offered)
-            .map(|tool| (tool.scope.clone(), describe(tool, squad.runs().has_model())));
+        let offered =
+            catalog.tools.iter().filter(is_offered).map(|tool| (tool.scope.clone(), describe(tool, &squad)));
         let offered = offered.collect();
         Self { squad, shared: Arc::new(Shared { catalog, options, offered, identify: Box::new(identify) }) }
     }
@@ -92,16 +91,22 @@ impl Server {
     }
 }
 
-fn describe(tool: &Tool, embedded: bool) -> model::Tool {
+fn describe(tool: &Tool, squad: &Squad) -> model::Tool {
     // A delegated single-role call only returns instructions; an embedded one records a run and spends money.
-    let only_instructs = !embedded && tool.routing.is_some() && tool.handler != Handler::Pipeline;
+    let only_instructs = !squad.runs().has_model()
+        && tool.routing.is_some()
+        && !matches!(tool.handler, Handler::Pipeline | Handler::Review);
     let hints = ToolAnnotations::new()
         .read_only(tool.effect == Effect::Reads || only_instructs)
         .destructive(tool.effect == Effect::Destroys)
         .open_world(false);
-    model::Tool::new(tool.id.clone(), tool.description.clone(), tool.input_schema())
-        .with_title(&tool.title)
-        .annotate(hints)
+    model::Tool::new(
+        tool.id.clone(),
+        tool.description.clone(),
+        tool.input_schema(squad.reviews().reads_files()),
+    )
+    .with_title(&tool.title)
+    .annotate(hints)
 }
 
 /// The params of `initialize`, with what smoke tests and older clients leave out.

@@ -1,4 +1,4 @@
-//! Personas as resources and prompts, for a client that has no cast installed.
+//! Personas as resources, prompts and a tool, for a client that has no cast installed.
 
 use rmcp::{
     ErrorData,
@@ -8,10 +8,13 @@ use rmcp::{
     },
 };
 use squad_core::{
-    Cast, Casts, Persona,
+    Cast, Casts, Error, Persona, Role,
     prompt::data_block,
+    text::comma_list,
     views::charter::{PERSONA_URI, persona_key},
 };
+
+use crate::reply::Reply;
 
 const MARKDOWN: &str = "text/markdown";
 
@@ -38,8 +41,22 @@ fn playable_in(cast: &Cast) -> Vec<(String, &Persona)> {
     playable
 }
 
-fn find<'a>(casts: &'a Casts, key: &str) -> Option<&'a Persona> {
+pub(crate) fn find<'a>(casts: &'a Casts, key: &str) -> Option<&'a Persona> {
     playable(casts).into_iter().find(|(known, _)| known.as_str() == key).map(|(_, persona)| persona)
+}
+
+/// `role` may be the address that a charter gives, or the persona's own name.
+pub(crate) fn reply(casts: &Casts, role: &str) -> Result<Reply, Error> {
+    let role = role.trim().trim_start_matches(PERSONA_URI);
+    let all = playable(casts);
+    let is_meant = |(key, persona): &&(String, &Persona)| {
+        key == role || key == Role::new(role).as_str() || persona.name.eq_ignore_ascii_case(role)
+    };
+    let (key, persona) = all.iter().find(is_meant).ok_or_else(|| {
+        Error::Invalid(format!("`role` must be one of: {}", comma_list(all.iter().map(|(key, _)| key))))
+    })?;
+    let structured = serde_json::json!({ "role": key, "agent": persona.name, "persona": persona.prompt });
+    Ok(Reply { text: persona.prompt.clone(), structured, is_error: false })
 }
 
 pub(crate) fn resources(casts: &Casts) -> Vec<Resource> {

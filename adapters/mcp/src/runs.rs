@@ -3,10 +3,11 @@
 use rmcp::model::{CallToolResponse, CreateTaskResult, ProgressNotificationParam};
 use squad_catalog::{
     Tool,
-    call::{Cancel, Continue, RunRequest, Status},
+    call::{Cancel, Continue, FetchStep, RunRequest, Status},
 };
 use squad_core::{
     Caller, CouncilAccess, Error, Order, Remark,
+    review::ReviewOrder,
     run::Run,
     text::comma_list,
     views::report::{self, StepStatus},
@@ -24,27 +25,56 @@ impl Server {
     pub(crate) async fn start(
         &self,
         tool: &Tool,
-        request: RunRequest,
+        mut request: RunRequest,
         visitor: &Visitor,
         context: &Context,
     ) -> Result<CallToolResponse, Error> {
         let runs = self.squad.runs();
         let caller = &visitor.caller;
-        let is_enforced = request.enforce;
+        let in_meta = context.meta.get("traceparent").and_then(|value| value.as_str()).map(str::to_owned);
+        let traceparent = in_meta.or(visitor.traceparent.clone());
+        if let Some(order) = request.take_review(tool)? {
+            let run = self.start_review(caller, ReviewOrder { traceparent, ..order }).await?;
+            return self.respond(run, visitor, context).await;
+        }
+        let is_enforced = request.enforce || (request.handles && !runs.has_model());
         let charter_options = request.charter_options();
         let order = request.into_order(tool, self.council_access())?;
-        if is_enforced {
-            return Ok(self.result(caller, runs.start_enforced(caller, order).await?, None).await?.into());
-        }
-        if !runs.has_model() {
+        let run = if is_enforced {
+            runs.start_enforced(caller, order).await?
+        } else if runs.has_model() {
+            runs.start(caller, Order { traceparent, ..order }).await?
+        } else {
             let plan = self.squad.planner().plan(caller.tenant(), &order).await?;
             let cast = self.squad.casts().chosen_by(&order.options)?;
             return Ok(reply::charter(tool, &order, &plan, &charter_options, cast)?.into());
+        };
+        self.respond(run, visitor, context).await
+    }
+
+    /// It needs the gate, or the tools by which a client does its steps, and both come with the pipeline.
+    async fn start_review(&self, caller: &Caller, order: ReviewOrder) -> Result<Run, Error> {
+        if !self.shared.options.pipeline {
+            let setting = self.squad.policy().setting_names.pipeline;
+            let why = format!("this server reviews no subject until an operator turns on {setting}");
+            return Err(Error::refused("pipeline_off", why));
         }
-        let in_meta = context.meta.get("traceparent").and_then(|value| value.as_str()).map(str::to_owned);
-        let run = runs
-            .start(caller, Order { traceparent: in_meta.or(visitor.traceparent.clone()), ..order })
-            .await?;
+        let runs = self.squad.runs();
+        let new = self.squad.reviews().prepare(caller, order).await?;
+        if runs.has_model() { runs.admit(caller, new).await } else { runs.admit_enforced(caller, new).await }
+    }
+
+    /// To the call that started `run`.
+    async fn respond(
+        &self,
+        run: Run,
+        visitor: &Visitor,
+        context: &Context,
+    ) -> Result<CallToolResponse, Error> {
+        let caller = &visitor.caller;
+        if run.header.waits_for_client() {
+            return Ok(self.result(caller, run, None).await?.into());
+        }
         if context.client_capabilities().is_some_and(|capabilities| capabilities.supports_tasks()) {
             return Ok(CallToolResponse::Task(CreateTaskResult::new(tasks::summary(&run))));
         }
@@ -70,7 +100,21 @@ impl Server {
         context: &Context,
     ) -> Result<Reply, Error> {
         let run = self.squad.runs().resume(&visitor.caller, call.run.id()?, call.into_submission()?).await?;
+        if let Some(receipt) = reply::receipt(&run) {
+            return Ok(receipt);
+        }
         self.result(&visitor.caller, self.wait_for(run, visitor, context).await?, None).await
+    }
+
+    pub(crate) async fn step(&self, fetch: FetchStep, caller: &Caller) -> Result<Reply, Error> {
+        let cursor = fetch.cursor.as_deref().map(str::parse::<Cursor>).transpose()?;
+        let run = self.squad.runs().peek(caller, fetch.run.id()?).await?;
+        let step = run.due_step(&fetch.step)?;
+        let cast = self.squad.casts().chosen_by(&run.header.options)?.clone();
+        self.squad
+            .cores()
+            .run(caller.tenant(), run.text_bytes(), move || reply::step(&run, step, &cast, cursor))
+            .await
     }
 
     pub(crate) async fn cancel(&self, cancel: Cancel, caller: &Caller) -> Result<Reply, Error> {

@@ -1,10 +1,11 @@
 //! A call of a tool, with its arguments as types. A server matches on these, so it can leave no tool unhandled.
 
+mod review;
 mod run;
 mod team;
 mod workflow;
 
-pub use run::{Cancel, Continue, RunRequest, Status};
+pub use run::{Cancel, Continue, FetchStep, RunRequest, Status};
 use serde::{Deserialize, de::DeserializeOwned};
 use serde_json::{Map, Value};
 use squad_core::{Error, conversation::Query};
@@ -15,10 +16,12 @@ use crate::{Handler, Tool};
 
 #[derive(Debug)]
 pub enum Call {
-    Start(RunRequest),
+    Start(Box<RunRequest>),
     Status(Status),
     Continue(Continue),
     Cancel(Cancel),
+    Step(FetchStep),
+    Persona(FetchPersona),
     Render(Render),
     Query(Query),
     Workflow(WorkflowCall),
@@ -30,6 +33,11 @@ pub enum Call {
 pub struct Render {
     pub content_yaml: String,
     pub style_yaml: Option<String>,
+}
+
+#[derive(Debug, Deserialize)]
+pub struct FetchPersona {
+    pub role: String,
 }
 
 impl Tool {
@@ -49,6 +57,8 @@ impl Tool {
             Handler::Status => serde_json::from_value(arguments).map(Call::Status),
             Handler::Continue => serde_json::from_value(arguments).map(Call::Continue),
             Handler::Cancel => serde_json::from_value(arguments).map(Call::Cancel),
+            Handler::Step => serde_json::from_value(arguments).map(Call::Step),
+            Handler::Persona => serde_json::from_value(arguments).map(Call::Persona),
             Handler::Render => serde_json::from_value(arguments).map(Call::Render),
             Handler::Query => serde_json::from_value(arguments).map(Call::Query),
             Handler::Workflow => self.variant(arguments).map(Call::Workflow),

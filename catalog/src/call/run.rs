@@ -2,18 +2,19 @@
 
 use serde::Deserialize;
 use squad_core::{
-    Brief, CouncilAccess, Error, Mode, Options, Order, Remark, run::Submission, text::first_chars,
-    views::charter::CharterOptions,
+    Brief, CouncilAccess, Error, Mode, Options, Order, Remark, review::ReviewOrder, run::Submission,
+    text::first_chars, views::charter::CharterOptions,
 };
 use squad_ports::{RunId, Tier};
 
+use super::review::SubjectInputs;
 use crate::Tool;
 
 const MAX_OWNER_CHARS: usize = 200;
 
 #[derive(Debug, Deserialize)]
 pub struct RunRequest {
-    request: String,
+    request: Option<String>,
     context: Option<String>,
     squad: Option<String>,
     profile: Option<String>,
@@ -25,6 +26,10 @@ pub struct RunRequest {
     discovery: Option<String>,
     #[serde(default)]
     pub enforce: bool,
+    #[serde(default)]
+    pub handles: bool,
+    #[serde(flatten)]
+    subject: SubjectInputs,
 }
 
 impl RunRequest {
@@ -32,18 +37,42 @@ impl RunRequest {
         CharterOptions { discovery: self.discovery.clone() }
     }
 
+    /// The review that it asks for, if it names a subject.
+    pub fn take_review(&mut self, tool: &Tool) -> Result<Option<ReviewOrder>, Error> {
+        let Some((selection, folder)) = self.subject.take(self.context.is_some())? else { return Ok(None) };
+        let Options { squad, tier, owner, .. } = self.options();
+        Ok(Some(ReviewOrder {
+            tool: tool.id.clone(),
+            selection,
+            folder,
+            request: self.request.take(),
+            context: self.context.take(),
+            seats: Vec::new(),
+            options: Options { squad, tier, owner, ..Options::default() },
+            traceparent: None,
+        }))
+    }
+
     pub fn into_order(self, tool: &Tool, council: CouncilAccess) -> Result<Order, Error> {
         let job = tool.job(council).ok_or_else(|| Error::Invalid(format!("{} starts no work", tool.id)))?;
-        let options = Options {
-            squad: self.squad,
-            profile: self.profile,
+        let request = self.request.as_deref().ok_or_else(|| {
+            let why = "`request` is required and must not be blank, unless a subject is given";
+            Error::Invalid(format!("Invalid arguments for {}: {why}", tool.id))
+        })?;
+        let brief = Brief::new(request, self.context.as_deref())?;
+        Ok(Order { tool: tool.id.clone(), job, brief, options: self.options(), traceparent: None })
+    }
+
+    fn options(&self) -> Options {
+        Options {
+            squad: self.squad.clone(),
+            profile: self.profile.clone(),
             tier: self.tier,
-            owner: self.owner.map(|owner| first_chars(&owner, MAX_OWNER_CHARS)),
+            owner: self.owner.as_deref().map(|owner| first_chars(owner, MAX_OWNER_CHARS)),
             mode: self.mode,
             council: self.council,
-        };
-        let brief = Brief::new(&self.request, self.context.as_deref())?;
-        Ok(Order { tool: tool.id.clone(), job, brief, options, traceparent: None })
+            handles: self.handles,
+        }
     }
 }
 
@@ -61,6 +90,14 @@ impl RunRef {
 pub struct Status {
     #[serde(rename = "runId")]
     pub run: RunRef,
+    pub cursor: Option<String>,
+}
+
+#[derive(Debug, Deserialize)]
+pub struct FetchStep {
+    #[serde(rename = "runId")]
+    pub run: RunRef,
+    pub step: String,
     pub cursor: Option<String>,
 }
 

@@ -2,6 +2,7 @@
 
 mod builder;
 mod registry;
+mod review;
 mod streaming;
 mod trace;
 
@@ -9,6 +10,7 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 pub use builder::{Builder, SessionOptions};
 pub use registry::SquadRegistry;
+pub use review::{Review, ReviewFinding, ReviewSubject, Severity};
 use squad_core::{
     Brief, Caller, Options, Order, Squad,
     conversation::History,

@@ -2,10 +2,13 @@
 
 mod cast;
 mod doctor;
+mod driving;
 mod generate;
+mod input;
 mod progress;
 mod render;
 mod request;
+mod review;
 mod route;
 mod run;
 mod runs;
@@ -47,6 +50,8 @@ struct Cli {
 
 #[derive(Subcommand)]
 enum Command {
+    /// Judge a change or documents. Exits with 0 on Go, 4 on conditions, 3 on Stop, 1 with no verdict, 2 on bad usage
+    Review(review::Args),
     /// Serve MCP on stdio; the editor's own model does the work
     Stdio,
     /// Serve MCP and the admin API over HTTP; with no sign-in settings, a trial on loopback
@@ -123,6 +128,7 @@ async fn execute(Cli { command, cast, toolsets, verbose }: Cli) -> Result<ExitCo
     }
 
     match command {
+        Command::Review(args) => return review::execute(args, settings).await,
         Command::Stdio => serve::stdio(&wire(settings)?).await?,
         Command::Serve => serve::http(&wire(settings)?).await?,
         Command::Worker { once } => serve::worker(&wire(settings)?, once).await?,

@@ -1,6 +1,10 @@
 //! A line on stderr for each thing that happens in a run.
 
-use squad_core::run::{Answer, Entry, Reading, Run, Step};
+use squad_core::{
+    review::SeatAnswer,
+    run::{Answer, Entry, Reading, Run},
+    text::counted,
+};
 use squad_ports::Timestamp;
 
 use super::terminal::say;
@@ -17,7 +21,7 @@ impl ProgressLines {
         let steps = &run.header.plan.steps;
         for entry in run.journal.0.iter().skip(self.entries_shown) {
             if let Entry::Answer(answer) = &**entry {
-                say(&finished(&steps[answer.step], answer));
+                say(&finished(run, answer));
             }
         }
         self.entries_shown = run.journal.0.len();
@@ -27,7 +31,7 @@ impl ProgressLines {
             .attempts()
             .first()
             .map(|attempt| steps[attempt.step].wave)
-            .filter(|wave| *wave >= self.waves_shown)
+            .filter(|wave| *wave >= self.waves_shown && run.pinned().is_none())
         {
             let working: Vec<&str> = steps
                 .iter()
@@ -46,15 +50,39 @@ impl ProgressLines {
     }
 }
 
-fn finished(step: &Step, answer: &Answer) -> String {
+fn finished(run: &Run, answer: &Answer) -> String {
+    let step = run.step(answer.step);
     let result = match &answer.reading {
         Reading::Ballot(Ok(ballot)) => format!("votes {}", ballot.verdict()),
         Reading::Ballot(Err(why)) => format!("gave no ballot ({why})"),
         Reading::Backlog(None) => "gave no usable backlog".into(),
         Reading::Readiness(readiness) => format!("finds it {readiness:?}"),
+        Reading::Findings(seat) => seat_turn(seat),
+        Reading::Rulings(Some(rulings)) => format!("ruled on {}", counted(rulings.len(), "finding")),
+        Reading::Rulings(None) => "gave no readable rulings".into(),
         _ if answer.cut => "done, cut off at the output limit".into(),
         _ => "done".into(),
     };
     let seconds = answer.finished_at.duration_since(answer.started_at).as_secs_f64();
-    format!("  {} {result} in {seconds:.1} s, {}", step.casting.role, answer.usage.cost)
+    let parts = run.pinned().map(|pinned| pinned.parts.len()).filter(|parts| *parts > 1);
+    let part = step.part.zip(parts).map(|(part, parts)| format!(", on part {} of {parts},", part + 1));
+    format!(
+        "  {}{} {result} in {seconds:.1} s, {}",
+        step.casting.role,
+        part.unwrap_or_default(),
+        answer.usage.cost
+    )
+}
+
+fn seat_turn(seat: &SeatAnswer) -> String {
+    let raised = format!("raised {}", counted(seat.findings.len(), "finding"));
+    let unfound = seat.findings.iter().filter(|finding| finding.check.is_not_found()).count();
+    match seat.flaw {
+        Some(flaw) => format!("gave no readable answer ({flaw})"),
+        None if !seat.served.is_empty() => {
+            format!("{raised} and asked for {}", counted(seat.served.len(), "look-up"))
+        }
+        None if unfound > 0 => format!("{raised} ({} not found)", counted(unfound, "quote")),
+        None => raised,
+    }
 }

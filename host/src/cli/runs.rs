@@ -173,6 +173,7 @@ fn describe(detail: &RunDetail) -> String {
             (run.performer == Performer::Client).then(|| "the caller's own model wrote the outputs".into()),
         ),
         ("Hold", detail.hold.map(|hold| hold.to_string())),
+        ("Cast", detail.cast.clone()),
         ("Model", detail.model.clone()),
         ("Worst case", run.worst_case_usd.map(|cost| Usd::dollars(cost).to_string())),
         ("Spent", Some(Usd::dollars(run.usage.estimated_cost_usd).to_string())),
@@ -201,6 +202,15 @@ fn describe(detail: &RunDetail) -> String {
     let sections = [
         ("Request", block_quote(&detail.request)),
         ("Context", detail.context.as_deref().map(block_quote).unwrap_or_default()),
+        (
+            "Subject",
+            detail
+                .subject_text
+                .as_deref()
+                .filter(|_| run.outcome == Outcome::Held)
+                .map(block_quote)
+                .unwrap_or_default(),
+        ),
         ("Plan", columns(&plan.collect::<Vec<_>>())),
         ("Why", detail.reasons.iter().map(|reason| format!("  {reason}")).collect::<Vec<_>>().join("\n")),
         ("Audit", columns(&audit.collect::<Vec<_>>())),

@@ -4,6 +4,7 @@ use std::io::{self, Write};
 
 use anyhow::Result;
 use serde::Serialize;
+use squad_core::text::printable;
 
 /// A line for a person, on stderr.
 pub(super) fn say(text: &str) {
@@ -29,16 +30,11 @@ pub(super) fn columns<const N: usize>(rows: &[[String; N]]) -> String {
     rows.iter().map(|row| line(row).trim_end().to_owned()).collect::<Vec<_>>().join("\n")
 }
 
-fn write_out(text: &str) -> Result<()> {
+/// For text whose every part is known to be safe.
+pub(super) fn write_out(text: &str) -> Result<()> {
     match writeln!(io::stdout(), "{text}") {
         // The reader, such as `head`, has all that it wanted.
         Err(error) if error.kind() == io::ErrorKind::BrokenPipe => Ok(()),
         written => Ok(written?),
     }
-}
-
-fn printable(text: &str) -> String {
-    let reorders_text = |c: char| matches!(c, '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}');
-    text.replace("\r\n", "\n")
-        .replace(|c: char| (c.is_control() && c != '\n' && c != '\t') || reorders_text(c), "\u{fffd}")
 }

@@ -3,6 +3,7 @@
 pub(crate) mod absent;
 #[cfg(feature = "azure")]
 mod azure;
+mod base_cast;
 mod casts;
 mod decks;
 #[cfg(feature = "http")]
@@ -52,6 +53,8 @@ pub struct Wiring {
     pub casts: Casts,
     pub cast_findings: Vec<Finding>,
     pub replacements: Replacements,
+    /// Nobody named a cast, so a review takes that of its base commit.
+    reviews_with_base_cast: bool,
     #[cfg(feature = "http")]
     metrics: Arc<squad_http::Metrics>,
     #[cfg(feature = "otlp")]
@@ -79,9 +82,19 @@ impl Wiring {
     pub fn new(settings: Settings) -> Result<Self> {
         let LoadedCast { cast, findings, .. } = load_cast(settings.cast_dir.as_deref())?;
         let mut wiring = Self::with_cast(settings, cast)?;
+        wiring.reviews_with_base_cast = wiring.settings.cast_dir.is_none();
         wiring.cast_findings = findings;
         wiring.casts.named = casts::load_named(&wiring.settings, &mut wiring.cast_findings)?;
         Ok(wiring)
+    }
+
+    /// It never reads a cast in the working folder, which the change under review may have broken or rewritten.
+    pub fn for_review(settings: Settings) -> Result<Self> {
+        if settings.cast_dir.is_some() {
+            return Self::new(settings);
+        }
+        let wiring = Self::with_cast(settings, squad_cast::load(None)?.cast)?;
+        Ok(Self { reviews_with_base_cast: true, ..wiring })
     }
 
     pub fn with_cast(settings: Settings, mut cast: Cast) -> Result<Self> {
@@ -93,6 +106,7 @@ impl Wiring {
             casts: Casts { default: Arc::new(cast), named: BTreeMap::new() },
             cast_findings: Vec::new(),
             replacements: Replacements::default(),
+            reviews_with_base_cast: false,
             #[cfg(feature = "http")]
             metrics: Arc::default(),
             #[cfg(feature = "otlp")]
@@ -144,6 +158,8 @@ impl Wiring {
             stored_decks,
             datasource,
             observers,
+            workspace: (purpose != Purpose::Serve).then(|| Arc::new(squad_workspace::LocalWorkspace) as _),
+            base_cast: self.reviews_with_base_cast.then(|| Arc::new(base_cast::CastInBase) as _),
         };
         Ok(Squad::new(self.casts.clone(), ports, policy))
     }

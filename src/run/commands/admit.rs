@@ -9,7 +9,7 @@ use super::{
     reserve::reserve,
 };
 use crate::{
-    Caller, Denial, Job, Order, Person,
+    Brief, Caller, Denial, Options, Order, Person,
     budget::{Caps, Usage},
     run::{Activity, Draft, Effect, Effects, Journal, Performer, Plan, Run, RunHeader, State, Terms},
     text::{first_chars, one_line},
@@ -18,13 +18,28 @@ use crate::{
 const MAX_TRACEPARENT_BYTES: usize = 128;
 const TITLE_CHARS: usize = 120;
 
-/// A remote caller's pipeline or council is always held. A local caller approves a run by starting it.
-pub(crate) fn needs_approval(caller: &Caller, job: &Job, plan: &Plan) -> bool {
-    !caller.is_local() && (*job == Job::Pipeline || !plan.council().is_empty())
+/// A remote caller's pipeline, council or review is always held. A local caller approves a run by starting it.
+pub(crate) fn needs_approval(caller: &Caller, is_pipeline: bool, plan: &Plan) -> bool {
+    !caller.is_local() && (is_pipeline || plan.gives_verdict())
+}
+
+/// What a run is made from.
+pub(crate) struct NewRun {
+    pub tool: String,
+    pub brief: Brief,
+    pub options: Options,
+    pub traceparent: Option<String>,
+    pub plan: Plan,
+}
+
+impl NewRun {
+    pub(crate) fn of(Order { tool, brief, options, traceparent, .. }: Order, plan: Plan) -> Self {
+        Self { tool, brief, options, traceparent, plan }
+    }
 }
 
 /// A run that nothing has admitted yet.
-pub(crate) fn new_run(id: RunId, order: Order, plan: Plan, requester: Person, now: Timestamp) -> Run {
+pub(crate) fn new_run(id: RunId, order: NewRun, requester: Person, now: Timestamp) -> Run {
     let header = RunHeader {
         id,
         revision: 0,
@@ -33,7 +48,7 @@ pub(crate) fn new_run(id: RunId, order: Order, plan: Plan, requester: Person, no
         performer: Performer::Server,
         title: one_line(&first_chars(order.brief.request(), TITLE_CHARS)),
         options: order.options,
-        plan,
+        plan: order.plan,
         state: State::Paused,
         gate: None,
         journal_len: 0,
@@ -41,6 +56,7 @@ pub(crate) fn new_run(id: RunId, order: Order, plan: Plan, requester: Person, no
         usage: Usage::default(),
         verdict: None,
         backend_id: None,
+        model: None,
         traceparent: order.traceparent.filter(|value| value.len() <= MAX_TRACEPARENT_BYTES),
         created_at: now,
         updated_at: now,

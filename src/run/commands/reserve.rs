@@ -11,6 +11,9 @@ use crate::{
 /// How long a step waits for other calls' reservations to settle before its run fails.
 const PATIENCE: Duration = Duration::from_secs(600);
 
+/// A large review has hundreds of steps in one wave, and no provider takes those at once.
+const MOST_IN_FLIGHT: usize = 8;
+
 enum Obstacle {
     /// It may fit once the calls in flight have settled.
     ForNow(FailureCode, Denial),
@@ -20,11 +23,13 @@ enum Obstacle {
 
 /// Also returns what kept a step from starting, if a cap or the cast did.
 pub(super) fn reserve(draft: &mut Draft, terms: &Terms<'_>) -> (Option<Denial>, Effects) {
+    let in_flight = draft.run.header.attempts().len();
     let blocked =
         due_steps(draft).into_iter().find_map(|step| Some((step, reserve_step(draft, step, terms).err()?)));
     let now = draft.now;
     let Some(activity) = draft.activity() else { return (None, Effects::new()) };
-    let starved_since = activity.starved_since.take().unwrap_or(now);
+    let starved_since =
+        activity.starved_since.take().filter(|_| activity.attempts.len() == in_flight).unwrap_or(now);
     match blocked {
         None => (None, Effects::new()),
         Some((_, Obstacle::ForNow(_, denial))) if now < starved_since + PATIENCE => {
@@ -59,7 +64,8 @@ fn due_steps(draft: &Draft) -> Vec<StepId> {
             && activity.attempts.iter().all(|attempt| attempt.step != *step)
             && activity.setbacks.get(step).is_none_or(|setback| setback.not_before <= draft.now)
     };
-    steps.iter().copied().filter(may_start).collect()
+    // A step that waits to try again keeps its place, or a busy provider would be sent the whole wave.
+    steps.iter().copied().take(MOST_IN_FLIGHT).filter(may_start).collect()
 }
 
 fn reserve_step(draft: &mut Draft, step: StepId, terms: &Terms<'_>) -> Result<(), Obstacle> {
@@ -94,6 +100,7 @@ fn reserve_step(draft: &mut Draft, step: StepId, terms: &Terms<'_>) -> Result<()
     let model = terms.model(draft.run.step(step));
     let revision = draft.run.header.revision;
     draft.run.header.backend_id = Some(model.backend_id.into());
+    draft.run.header.model = Some(model.name.name.clone());
     if let Some(activity) = draft.activity() {
         activity.attempts.push(Attempt { step, revision, prices: model.prices, worst_case, started_at: now });
     }

@@ -9,6 +9,7 @@ use crate::{
     budget::Usage,
     reasoning::after_reasoning,
     retry,
+    review::Flaw,
     run::{Answer, Attempt, Draft, Duty, Effects, Entry, Failure, FailureCode, Reading, Setback},
 };
 
@@ -21,6 +22,14 @@ pub(crate) struct Returned {
     pub result: Result<Completion, ModelError>,
     /// What its datasources could not give.
     pub gaps: Vec<String>,
+    /// In a review, the answer as it was checked against the subject.
+    pub checked: Option<Reading>,
+}
+
+impl Returned {
+    pub(crate) fn plain(result: Result<Completion, ModelError>) -> Self {
+        Self { result, gaps: Vec::new(), checked: None }
+    }
 }
 
 /// It does nothing if the attempt is settled already, so it is safe to repeat after a lost reply.
@@ -36,7 +45,7 @@ pub(super) fn settle(draft: &mut Draft, attempt: &Attempt, returned: &Returned, 
     }
     let handled = match &returned.result {
         Ok(completion) => require_substance(draft, attempt, completion, policy)
-            .map(|()| record(draft, attempt, completion, &returned.gaps, usage)),
+            .and_then(|()| record(draft, attempt, completion, returned, usage, policy)),
         Err(error) => schedule_retry(draft, attempt, error),
     };
     if let Err(failure) = handled
@@ -57,7 +66,7 @@ fn cost(attempt: &Attempt, result: &Result<Completion, ModelError>) -> Usage {
     }
 }
 
-/// A ballot needs none: an empty one is unreadable, and counts as Stop.
+/// An empty ballot is unreadable and counts as Stop, and an empty challenge upholds, so those need none.
 fn require_substance(
     draft: &Draft,
     attempt: &Attempt,
@@ -65,7 +74,7 @@ fn require_substance(
     policy: &Policy,
 ) -> Result<(), Failure> {
     let (code, message) = match (completion.finish, after_reasoning(&completion.text).trim().is_empty()) {
-        _ if draft.run.step(attempt.step).duty == Duty::Ballot => return Ok(()),
+        _ if matches!(draft.run.step(attempt.step).duty, Duty::Ballot | Duty::Challenge) => return Ok(()),
         (Finish::Filtered, _) => (
             FailureCode::AnswerFiltered,
             "the answer was withheld by the model's content filter; reword the request".into(),
@@ -86,7 +95,25 @@ fn require_substance(
     Err(Failure { code, message, step: attempt.step })
 }
 
-fn record(draft: &mut Draft, attempt: &Attempt, completion: &Completion, gaps: &[String], usage: Usage) {
+fn record(
+    draft: &mut Draft,
+    attempt: &Attempt,
+    completion: &Completion,
+    returned: &Returned,
+    usage: Usage,
+    policy: &Policy,
+) -> Result<(), Failure> {
+    let step = attempt.step;
+    let read = || Reading::of(draft.run.step(step).duty, &completion.text, completion.finish);
+    let reading = returned.checked.clone().unwrap_or_else(read);
+    if let Some(flaw) = draft.run.journal.fatal_flaw(step, &reading) {
+        let remedy = match flaw {
+            Flaw::CutOff => format!("raise {}, or try another model", policy.setting_names.max_output_tokens),
+            _ => "try again, or try another model".into(),
+        };
+        let message = format!("for the second time its answer could not be read, since {flaw}; {remedy}");
+        return Err(Failure { code: FailureCode::AnswerUnreadable, message, step });
+    }
     if let Some(activity) = draft.activity() {
         activity.setbacks.remove(&attempt.step);
     }
@@ -94,12 +121,13 @@ fn record(draft: &mut Draft, attempt: &Attempt, completion: &Completion, gaps: &
         step: attempt.step,
         text: completion.text.clone(),
         cut: completion.finish == Finish::Cut,
-        gaps: gaps.into(),
-        reading: Reading::of(draft.run.step(attempt.step).duty, &completion.text, completion.finish),
+        gaps: returned.gaps.clone(),
+        reading,
         usage,
         started_at: attempt.started_at,
         finished_at: draft.now,
     }));
+    Ok(())
 }
 
 fn schedule_retry(draft: &mut Draft, attempt: &Attempt, error: &ModelError) -> Result<(), Failure> {

@@ -7,7 +7,6 @@ use crate::{
     budget::Usage,
     reasoning::after_reasoning,
     run::{Answer, Draft, Effects, Entry, Next, Reading, Run, State, StepId},
-    text::comma_list,
 };
 
 const MAX_OUTPUT_BYTES: usize = 256 * 1024;
@@ -21,23 +20,57 @@ pub struct Submission {
     pub feedback: Remark,
 }
 
-pub(crate) fn submit(draft: &mut Draft, submission: &Submission) -> Result<Effects, Error> {
-    if !draft.run.header.waits_for_client() {
-        return Err(draft.wrong_state("waiting for its host", "given a step's output"));
+impl Submission {
+    /// The due step that it is for, and its answer.
+    pub(crate) fn answer_in(&self, run: &Run) -> Result<(StepId, &str), Error> {
+        let step = run.due_step(self.step.as_deref().unwrap_or_default())?;
+        let is_answer =
+            |text: &&str| text.len() <= MAX_OUTPUT_BYTES && !after_reasoning(text).trim().is_empty();
+        let output = self.output.as_deref().filter(is_answer).ok_or_else(|| {
+            let name = run.step_name(step);
+            Error::Invalid(format!(
+                "`output` must be the answer of {name}, in at most {MAX_OUTPUT_BYTES} bytes"
+            ))
+        })?;
+        Ok((step, output))
     }
-    let step = named_step(&draft.run, submission.step.as_deref().unwrap_or_default())?;
-    let is_answer = |text: &&str| text.len() <= MAX_OUTPUT_BYTES && !after_reasoning(text).trim().is_empty();
-    let output = submission.output.as_deref().filter(is_answer).ok_or_else(|| {
-        let name = draft.run.step_name(step);
-        Error::Invalid(format!("`output` must be the answer of {name}, in at most {MAX_OUTPUT_BYTES} bytes"))
-    })?;
+}
+
+/// An answer in a review, as it was checked against the subject.
+pub(crate) struct Checked {
+    /// How many turns its step had taken then.
+    pub turns: usize,
+    pub reading: Reading,
+}
+
+pub(crate) fn submit(
+    draft: &mut Draft,
+    submission: &Submission,
+    checked: Option<&Checked>,
+) -> Result<Effects, Error> {
+    let (step, output) = submission.answer_in(&draft.run)?;
+    let reading = match checked {
+        None => Reading::of(draft.run.step(step).duty, output, Finish::Complete),
+        Some(checked) if checked.turns == draft.run.journal.answers(step).count() => checked.reading.clone(),
+        Some(_) => {
+            return Err(Error::refused(
+                "step_not_due",
+                "another answer to this step came first; fetch it again",
+            ));
+        }
+    };
+    if let Some(flaw) = draft.run.journal.fatal_flaw(step, &reading) {
+        return Err(Error::Invalid(format!(
+            "`output` could not be read, since {flaw}; the step is still due"
+        )));
+    }
 
     draft.run.journal.push(Entry::Answer(Answer {
         step,
         text: output.into(),
         cut: false,
         gaps: Vec::new(),
-        reading: Reading::of(draft.run.step(step).duty, output, Finish::Complete),
+        reading,
         usage: Usage::default(),
         started_at: draft.run.header.updated_at,
         finished_at: draft.now,
@@ -47,19 +80,6 @@ pub(crate) fn submit(draft: &mut Draft, submission: &Submission) -> Result<Effec
     }
     let is_over = matches!(draft.run.progress().next(), Next::End(_));
     Ok(if is_over { draft.enter(State::Completed) } else { Effects::new() })
-}
-
-fn named_step(run: &Run, name: &str) -> Result<StepId, Error> {
-    let due = run.due_steps();
-    let is_named =
-        |step: &StepId| name == run.step_name(*step) || name == run.step(*step).casting.role.as_str();
-    due.iter().copied().find(is_named).ok_or_else(|| {
-        let names = comma_list(due.iter().map(|step| run.step_name(*step)));
-        Error::refused(
-            "step_not_due",
-            format!("no step can be skipped or done twice; `step` must be one of: {names}"),
-        )
-    })
 }
 
 #[cfg(test)]
@@ -80,7 +100,9 @@ mod tests {
                 output: Some("Verdict: Approve".into()),
                 ..Submission::default()
             };
-            submit(&mut draft, &submission).map(|effects| reached(&effects)).map_err(|error| error.code())
+            submit(&mut draft, &submission, None)
+                .map(|effects| reached(&effects))
+                .map_err(|error| error.code())
         };
         assert_eq!(hand_in("2-security"), Err("step_not_due"));
         assert_eq!(hand_in("1-lead"), Ok(vec![]));

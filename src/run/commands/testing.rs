@@ -93,7 +93,7 @@ pub(super) fn unadmitted() -> Draft {
         traceparent: None,
     };
     let now = "2026-03-10T09:00:00Z".parse().unwrap();
-    let run = admit::new_run(RunId::random(), order, plan, ann(), now);
+    let run = admit::new_run(RunId::random(), admit::NewRun::of(order, plan), ann(), now);
     Draft { run, ledgers: BTreeMap::new(), occupancy: Default::default(), now }
 }
 
@@ -111,7 +111,7 @@ pub(super) fn says(text: &str) -> Result<Completion, ModelError> {
 }
 
 pub(super) fn returned(result: Result<Completion, ModelError>) -> Returned {
-    Returned { result, gaps: Vec::new() }
+    Returned::plain(result)
 }
 
 pub(super) fn wait(draft: &mut Draft, seconds: u64) {

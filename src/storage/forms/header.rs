@@ -38,6 +38,7 @@ pub(crate) struct HeaderForm {
     usage: FormOf<Usage>,
     verdict: FormOf<Option<Verdict>>,
     backend_id: Option<String>,
+    model: Option<String>,
     traceparent: Option<String>,
     audit_keys: Vec<String>,
     created_at: Timestamp,
@@ -50,6 +51,7 @@ struct PlanForm {
     reasons: Vec<String>,
     notes: Vec<String>,
     lacks_council: bool,
+    cast: Option<String>,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -61,6 +63,8 @@ struct StepForm {
     when: FormOf<Option<When>>,
     model: FormOf<Option<ModelChoice>>,
     turns: Option<u8>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    part: Option<usize>,
 }
 
 impl Stored for HeaderRecord {
@@ -81,6 +85,7 @@ impl Stored for HeaderRecord {
                 reasons: header.plan.reasons.clone(),
                 notes: header.plan.notes.clone(),
                 lacks_council: header.plan.lacks_council,
+                cast: header.plan.cast.clone(),
             },
             state: header.state.to_form(),
             gate: header.gate.to_form(),
@@ -89,6 +94,7 @@ impl Stored for HeaderRecord {
             usage: header.usage.to_form(),
             verdict: header.verdict.to_form(),
             backend_id: header.backend_id.clone(),
+            model: header.model.clone(),
             traceparent: header.traceparent.clone(),
             audit_keys: audit_keys.clone(),
             created_at: header.created_at,
@@ -98,7 +104,7 @@ impl Stored for HeaderRecord {
 
     fn from_form(form: HeaderForm) -> Self {
         let options = Options::from_form(form.options);
-        let PlanForm { steps, reasons, notes, lacks_council } = form.plan;
+        let PlanForm { steps, reasons, notes, lacks_council, cast } = form.plan;
         let steps = steps.into_iter().map(|step| step.into_step(&options)).collect();
         let header = RunHeader {
             id: form.id,
@@ -108,7 +114,7 @@ impl Stored for HeaderRecord {
             performer: Stored::from_form(form.performer),
             title: form.title,
             options,
-            plan: Plan { steps, reasons, notes, lacks_council },
+            plan: Plan { steps, reasons, notes, lacks_council, cast },
             state: Stored::from_form(form.state),
             gate: Stored::from_form(form.gate),
             journal_len: form.journal_len,
@@ -116,6 +122,7 @@ impl Stored for HeaderRecord {
             usage: Stored::from_form(form.usage),
             verdict: Stored::from_form(form.verdict),
             backend_id: form.backend_id,
+            model: form.model,
             traceparent: form.traceparent,
             created_at: form.created_at,
             updated_at: form.updated_at,
@@ -125,7 +132,7 @@ impl Stored for HeaderRecord {
 }
 
 impl StepForm {
-    fn of(Step { wave, duty, casting, when, model, turns, round }: &Step) -> Self {
+    fn of(Step { wave, duty, casting, when, model, turns, round, part }: &Step) -> Self {
         Self {
             wave: *wave,
             round: *round,
@@ -134,6 +141,7 @@ impl StepForm {
             when: Some(when.to_form()),
             model: Some(model.to_form()),
             turns: Some(*turns),
+            part: *part,
         }
     }
 
@@ -151,6 +159,7 @@ impl StepForm {
             model: self.model.map_or_else(|| options.model(), ModelChoice::from_form),
             turns: self.turns.unwrap_or(implied_turns),
             round: self.round,
+            part: self.part,
         }
     }
 }
@@ -208,7 +217,26 @@ impl Stored for Attempt {
     }
 }
 
-stored_struct!(Brief as BriefForm { request: Arc<str>, context: Option<Arc<str>> });
+#[derive(Serialize, Deserialize)]
+pub(crate) struct BriefForm {
+    request: Arc<str>,
+    context: Option<Arc<str>>,
+}
+
+/// What a review pins has records of its own.
+impl Stored for Brief {
+    type Form = BriefForm;
+
+    fn to_form(&self) -> BriefForm {
+        let Self { request, context, pinned: _ } = self.clone();
+        BriefForm { request, context }
+    }
+
+    fn from_form(BriefForm { request, context }: BriefForm) -> Self {
+        Self { request, context, pinned: None }
+    }
+}
+
 stored_struct!(Casting as CastingForm { role: Role, agent: String });
 stored_struct!(Person as PersonForm {
     subject: String,
@@ -222,10 +250,12 @@ stored_struct!(Options as OptionsForm {
     owner: Option<String>,
     mode: Option<Mode>,
     council: bool,
+    #[serde(default)]
+    handles: bool,
 });
 stored_enum!(Mode as ModeForm { Interactive = "interactive", Autonomous = "autonomous", Autopilot = "autopilot" });
 stored_enum!(Performer as PerformerForm { Server = "server", Client = "host" });
-stored_enum!(When as WhenForm { Always = "always", ConditionsSet = "conditions_set" });
+stored_enum!(When as WhenForm { Always = "always", ConditionsSet = "conditions_set", Contested = "contested" });
 stored_enum!(ModelChoice as ModelChoiceForm { Default = "default", Fast = "fast" });
 stored_enum!(Verdict as VerdictForm { Go = "Go", GoWithConditions = "Go-With-Conditions", Stop = "Stop" });
 stored_enum!(Duty as DutyForm {
@@ -240,6 +270,8 @@ stored_enum!(Duty as DutyForm {
     Backlog = "backlog",
     Answer = "answer",
     BusinessPlan = "business-plan",
+    Findings = "findings",
+    Challenge = "challenge",
 });
 
 stored_enum!(State as StateForm {
@@ -275,6 +307,7 @@ stored_enum!(FailureCode as FailureCodeForm {
     PromptFiltered = "prompt_filtered",
     AnswerFiltered = "answer_filtered",
     AnswerEmpty = "answer_empty",
+    AnswerUnreadable = "answer_unreadable",
 });
 
 stored_struct!(AuditEvent as AuditEventForm {

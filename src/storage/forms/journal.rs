@@ -4,6 +4,7 @@ use crate::{
     backlog::{Backlog, Epic, Story, Task},
     budget::Usage,
     council::{Ballot, Risk, Unreadable, Vote},
+    review::{Ruling, SeatAnswer},
     run::{Answer, Entry, Readiness, Reading, StepId},
     storage::form::{stored_enum, stored_struct},
 };
@@ -27,6 +28,8 @@ stored_enum!(Reading as ReadingForm {
     Readiness(readiness: Readiness) = "readiness",
     Ballot(ballot: Result<Ballot, Unreadable>) = "ballot",
     Backlog(backlog: Option<Backlog>) = "backlog",
+    Findings(answer: SeatAnswer) = "findings",
+    Rulings(rulings: Option<Vec<Ruling>>) = "rulings",
 });
 stored_enum!(Readiness as ReadinessForm { Ready = "Ready", ReadyWithGaps = "ReadyWithGaps", NotReady = "NotReady" });
 

@@ -1,8 +1,10 @@
 //! A run in the store: a header, a brief, a record for each entry of its journal, and its places in the index.
 
+mod pinned;
 mod removal;
 mod snapshot;
 
+pub(crate) use pinned::PinnedRecord;
 pub(crate) use removal::Removal;
 use squad_ports::{BadRecord, RunId, StoreError, TenantId};
 
@@ -11,6 +13,9 @@ use crate::{
     Caller, Error,
     run::{AuditEvent, Entry, Hint, Journal, Outcome, Run, RunHeader},
 };
+
+/// The format in which reviews first appear.
+const REVIEW_FORMAT: u32 = 2;
 
 pub(crate) struct HeaderRecord {
     pub(super) header: RunHeader,
@@ -61,7 +66,11 @@ impl RunRecords<'_> {
         let (brief, mut journal) = match known {
             Some(known) => (known.brief.clone(), known.journal.first(header.journal_len)),
             None => {
-                (self.records.get(&keys::brief(id)).await?.ok_or_else(incomplete)?.value, Journal::default())
+                let mut brief = self.records.get(&keys::brief(id)).await?.ok_or_else(incomplete)?.value;
+                if header.plan.is_review() {
+                    brief.pinned = Some(self.pinned(&header).await?.ok_or_else(incomplete)?.into());
+                }
+                (brief, Journal::default())
             }
         };
         let last_known = journal.0.len().checked_sub(1).map(|position| keys::entry(id, position));

@@ -28,7 +28,10 @@ impl RunRecords<'_> {
             self.records.commit(vec![by_outcome.clear(), found.delete()]).await?;
         }
         self.records.clear_all(&keys::journal(id)).await?;
-        self.records.commit(vec![keys::brief(id).clear(), Write { key: listing, op: Op::Clear }]).await?;
+        self.records.clear_all(&keys::subject_files(id)).await?;
+        let last =
+            vec![keys::brief(id).clear(), keys::pinned(id).clear(), Write { key: listing, op: Op::Clear }];
+        self.records.commit(last).await?;
         Ok(Removal::Removed)
     }
 }

@@ -2,9 +2,9 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use squad_ports::{BadRecord, Flaw, Record, StoreError, Version, Write};
+use squad_ports::{BadRecord, Flaw, Record, StoreError, Version, Write, record::FIRST_FORMAT};
 
-use super::{HeaderRecord, RunRecords};
+use super::{HeaderRecord, REVIEW_FORMAT, RunRecords, pinned};
 use crate::{
     Error,
     budget::{Ledger, Month, Occupancy},
@@ -99,10 +99,16 @@ impl Snapshot {
         let Run { header, brief, journal } = &draft.run;
         let (old, version) = self.header.map(|found| (found.value, found.version)).unzip();
         let mut writes = Vec::from_iter(old.is_none().then(|| keys::brief(header.id).create(brief)));
+        let newly_pinned = draft.run.pinned().filter(|_| old.is_none());
+        writes.extend(newly_pinned.into_iter().flat_map(|new| pinned::writes(header.id, new)));
+        let format = if header.plan.is_review() { REVIEW_FORMAT } else { FIRST_FORMAT };
 
         let recorded = old.as_ref().map_or(0, |old| old.header.journal_len);
         let new_entries = journal.0.iter().enumerate().skip(recorded);
-        writes.extend(new_entries.map(|(position, entry)| keys::entry(header.id, position).create(entry)));
+        writes.extend(
+            new_entries
+                .map(|(position, entry)| keys::entry(header.id, position).in_format(format).create(entry)),
+        );
 
         let new_listings = keys::index_entries(header);
         match old.as_ref().map(|old| keys::index_entries(&old.header)) {
@@ -128,8 +134,8 @@ impl Snapshot {
         }
         writes.extend(self.occupancy.write_if_changed(&keys::occupancy(), &draft.occupancy));
         // The version of this record is the fence: a driver that lost its lease cannot get past it.
-        writes
-            .push(keys::header(header.id).put(version, &HeaderRecord { header: header.clone(), audit_keys }));
+        let record = HeaderRecord { header: header.clone(), audit_keys };
+        writes.push(keys::header(header.id).in_format(format).put(version, &record));
         writes
     }
 }

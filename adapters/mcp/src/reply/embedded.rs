@@ -6,11 +6,15 @@ use squad_core::{
     Cast, Error,
     run::{Ending, HOLD_DAYS, Next, Outcome, Performer, Run, State, When},
     text::{comma_list, first_chars},
-    views::report::{self, RunSummary, StepStatus},
+    views::{
+        report::{self, Grounds, RunSummary, StepStatus},
+        review::Review,
+    },
 };
 
 use super::{
-    Cursor, DECLINED, INTERNAL_ERROR, Paging, Reply, enforced, list_or_none, machine_readable, paging,
+    Cursor, DECLINED, INTERNAL_ERROR, Paging, Reply, enforced, handles, list_or_none, machine_readable,
+    paging,
 };
 
 const COMMENT: &str = "<!-- hve-squad MCP (squad-guided / embedded)";
@@ -20,6 +24,9 @@ const ENFORCED_NOTE: &str =
 const LONGEST_CURSOR: &str = "p000-000000000";
 
 pub fn run(run: &Run, tool: Option<&Tool>, cast: &Cast, paging: Paging) -> Result<Reply, Error> {
+    if let Some(review) = Review::of(run) {
+        return super::review::review(&review, paging);
+    }
     let is_first_page = !matches!(paging, Paging::Paged(Some(_)));
     let result = RunResult { run, routing: routing_bullets(run, tool, cast), is_first_page };
     // While a client is at work, what it needs is its next steps; the artifact so far is in their input.
@@ -68,6 +75,7 @@ pub fn headline(run: &Run) -> String {
         State::Running(_) => {
             format!("is running, with {done} done. Call squad_status with its runId for the rest.")
         }
+        State::Paused if handles::goes_by_handles(run) => handles::instructions(run),
         State::Paused if header.performer == Performer::Client => format!(
             "waits for you, with {done} done. Have a subagent do each due step ({}) from its persona and input, and hand in each answer \
              unchanged with squad_continue, as `step` and `output`.",
@@ -85,7 +93,9 @@ pub fn headline(run: &Run) -> String {
         },
         State::Failed(_) => {
             let missing = comma_list(run.progress().missing_seats());
-            let no_verdict = if missing.is_empty() {
+            let no_verdict = if run.pinned().is_some() {
+                " There is no verdict.".into()
+            } else if missing.is_empty() {
                 missing
             } else {
                 format!(" There is no verdict: no ballot came from {missing}.")
@@ -111,13 +121,15 @@ pub fn headline(run: &Run) -> String {
     verdict
         .into_iter()
         .chain([format!("Run {} {standing}", header.id)])
-        .chain((header.performer == Performer::Client).then(|| ENFORCED_NOTE.into()))
+        .chain(
+            (header.performer == Performer::Client && run.pinned().is_none()).then(|| ENFORCED_NOTE.into()),
+        )
         .chain(header.plan.notes.clone())
         .collect::<Vec<_>>()
         .join(" ")
 }
 
-fn more(cursor: &str) -> String {
+pub(super) fn more(cursor: &str) -> String {
     format!("The result goes on: call squad_status with this runId and the cursor \"{cursor}\".")
 }
 
@@ -171,7 +183,10 @@ impl RunResult<'_> {
         let summary = RunSummary::from(header);
         let queued =
             header.activity().filter(|activity| activity.lease.is_none()).map(|_| "queued".to_owned());
-        let conditions = progress.conditions();
+        let Grounds { conditions, blocking_issues } = Grounds::of(run);
+        let lines = |all: Vec<String>| {
+            header.verdict.map(|_| Vec::from_iter(all.iter().map(|line| first_chars(line, 500))))
+        };
         let steps = report::steps(run)
             .into_iter()
             .filter(|step| step.when == When::Always || step.status != StepStatus::Skipped);
@@ -190,12 +205,9 @@ impl RunResult<'_> {
             ("usage", json!(header.backend_id.as_ref().map(|_| summary.usage))),
             ("worstCaseUsd", json!(header.held_until().and(summary.worst_case_usd))),
             ("verdict", json!(header.verdict)),
-            (
-                "conditions",
-                json!(header.verdict.map(|_| {
-                    conditions.iter().map(|c| first_chars(&c.to_string(), 500)).collect::<Vec<_>>()
-                })),
-            ),
+            ("conditions", json!(lines(conditions))),
+            ("blockingIssues", json!(lines(blocking_issues).filter(|issues| !issues.is_empty()))),
+            ("cast", json!(header.plan.cast)),
             ("gaps", json!(Some(gaps).filter(|gaps| !gaps.is_empty()))),
             ("steps", json!(self.is_first_page.then(|| steps.collect::<Value>()))),
             ("nextCursor", json!(next)),

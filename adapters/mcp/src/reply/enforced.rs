@@ -8,12 +8,17 @@ use squad_core::{
     views::charter::persona_uri,
 };
 
+use super::handles;
+
 /// Past these sizes a text is pointed to, not repeated, so that a wave stays within clients' limits.
 const INLINE_PERSONA_BYTES: usize = 8_000;
 const REPEATED_INPUT_BYTES: usize = 2_000;
 
 /// The due steps as Markdown, and as data.
 pub(super) fn due_steps(run: &Run, cast: &Cast) -> Result<(String, Vec<Value>), Error> {
+    if handles::goes_by_handles(run) {
+        return Ok((String::new(), handles::due_steps(run)));
+    }
     let mut sections = Vec::new();
     let mut steps = Vec::new();
     let due = run.due_steps();

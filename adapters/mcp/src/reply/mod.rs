@@ -4,11 +4,14 @@ mod deck;
 mod delegated;
 mod embedded;
 mod enforced;
+mod handles;
 mod paging;
+mod review;
 
 pub use deck::deck;
 pub use delegated::charter;
 pub use embedded::{headline, run};
+pub use handles::{receipt, step};
 pub use paging::{Cursor, Paging};
 use serde_json::{Value, json};
 use squad_core::Error;

@@ -5,7 +5,7 @@ use std::{fmt, str::FromStr};
 use squad_core::{
     Error,
     run::{Progress, Run},
-    views::artifact::{Section, artifact, sections},
+    views::artifact::{Section, artifact, sections_of},
 };
 
 /// The tightest client known cuts the middle out of a result beyond these.
@@ -62,19 +62,40 @@ pub(super) fn page(run: &Run, paging: Paging, frame: &str) -> Result<(String, Op
     let most_bytes = RESULT_BYTES.saturating_sub(frame.len()).max(LEAST_BYTES);
     let most_lines = RESULT_LINES.saturating_sub(frame.lines().count()).max(LEAST_LINES);
 
-    let mut sections = sections(&Progress::of(&run.header.plan, &run.journal.first(journal_len)));
-    let in_order = Section::join(&sections);
-    if cursor.is_none() && end_of_page(&in_order, most_bytes, most_lines) == in_order.len() {
-        return Ok((in_order, None));
-    }
-    sections.sort_by_key(|section| !section.is_verdict());
-    let verdict_first = Section::join(&sections);
-    let rest = verdict_first
+    let text = if run.pinned().is_some() {
+        artifact(run)
+    } else {
+        let mut sections = sections_of(run, &Progress::of(&run.header.plan, &run.journal.first(journal_len)));
+        let in_order = Section::join(&sections);
+        if cursor.is_none() && end_of_page(&in_order, most_bytes, most_lines) == in_order.len() {
+            return Ok((in_order, None));
+        }
+        sections.sort_by_key(|section| !section.is_verdict());
+        Section::join(&sections)
+    };
+    let rest = text
         .get(offset..)
-        .filter(|rest| !rest.is_empty() && journal_len <= run.header.journal_len)
+        .filter(|rest| cursor.is_none() || (!rest.is_empty() && journal_len <= run.header.journal_len))
         .ok_or_else(bad_cursor)?;
     let end = end_of_page(rest, most_bytes, most_lines);
     Ok((rest[..end].into(), (end < rest.len()).then_some(Cursor { journal_len, offset: offset + end })))
+}
+
+/// A step's prompt changes with each of its `turns`, and a cursor into an earlier one is refused.
+pub(super) fn page_of_prompt(
+    prompt: &str,
+    turns: usize,
+    cursor: Option<Cursor>,
+) -> Result<(&str, Option<Cursor>), Error> {
+    /// For the line that says how to go on.
+    const FRAME_BYTES: usize = 300;
+    let Cursor { journal_len, offset } = cursor.unwrap_or(Cursor { journal_len: turns, offset: 0 });
+    let rest = prompt
+        .get(offset..)
+        .filter(|rest| !rest.is_empty() && journal_len == turns)
+        .ok_or_else(bad_cursor)?;
+    let end = end_of_page(rest, RESULT_BYTES - FRAME_BYTES, RESULT_LINES - 2);
+    Ok((&rest[..end], (end < rest.len()).then_some(Cursor { journal_len, offset: offset + end })))
 }
 
 /// After a whole line where one is near the limit, and otherwise after a whole character.

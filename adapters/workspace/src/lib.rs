@@ -1,0 +1,78 @@
+//! The subject of a review, from the `git` program and from files.
+
+mod content;
+mod documents;
+mod git;
+
+use std::{
+    collections::BTreeMap,
+    path::{Path, PathBuf},
+};
+
+use git::Git;
+use squad_ports::{
+    async_trait,
+    workspace::{Commit, Contents, Span, Unavailable, Workspace},
+};
+
+/// This machine's files.
+pub struct LocalWorkspace;
+
+#[async_trait]
+impl Workspace for LocalWorkspace {
+    async fn change(&self, folder: &Path, span: &Span) -> Result<Contents, Unavailable> {
+        let folder = folder.to_owned();
+        let span = span.clone();
+        blocking(move || Git::holding(&folder)?.change(&span)).await
+    }
+
+    async fn documents(&self, folder: &Path, paths: &[PathBuf]) -> Result<Contents, Unavailable> {
+        let folder = folder.to_owned();
+        let paths = paths.to_owned();
+        blocking(move || documents::named(&folder, &paths)).await
+    }
+
+    async fn document(&self, name: &str, bytes: Vec<u8>) -> Result<Contents, Unavailable> {
+        let name = name.to_owned();
+        blocking(move || documents::given(name, &bytes)).await
+    }
+
+    async fn default_base(&self, folder: &Path) -> Option<Commit> {
+        let folder = folder.to_owned();
+        let span = Span::Working { base: None };
+        blocking(move || Git::holding(&folder)?.revisions(&span)).await.ok()?.base
+    }
+
+    async fn list(&self, commit: &Commit, folder: &str) -> Result<Vec<String>, Unavailable> {
+        let folder = folder.to_owned();
+        in_commit(commit, move |git, id| git.list(id, &folder)).await
+    }
+
+    async fn search(&self, commit: &Commit, text: &str) -> Result<Vec<String>, Unavailable> {
+        let text = text.to_owned();
+        in_commit(commit, move |git, id| git.search(id, &text)).await
+    }
+
+    async fn read(&self, commit: &Commit, paths: &[String]) -> Result<BTreeMap<String, String>, Unavailable> {
+        let paths = paths.to_owned();
+        in_commit(commit, move |git, id| git.read(id, &paths)).await
+    }
+}
+
+async fn in_commit<T: Send + 'static>(
+    commit: &Commit,
+    work: impl FnOnce(&Git, &str) -> Result<T, Unavailable> + Send + 'static,
+) -> Result<T, Unavailable> {
+    // The id comes back from a store, and must not pass for an option.
+    if !commit.id.bytes().all(|byte| byte.is_ascii_hexdigit()) {
+        return Err(Unavailable::new("the pinned commit has no valid id"));
+    }
+    let commit = commit.clone();
+    blocking(move || work(&Git::at(commit.repository.into()), &commit.id)).await
+}
+
+async fn blocking<T: Send + 'static>(
+    work: impl FnOnce() -> Result<T, Unavailable> + Send + 'static,
+) -> Result<T, Unavailable> {
+    tokio::task::spawn_blocking(work).await.map_err(Unavailable::new)?
+}

@@ -1,0 +1,90 @@
+//! Following a run at the terminal, for `run` and `review`.
+
+use anyhow::Result;
+use squad_core::{
+    Caller, Error, Remark, Squad,
+    run::{Outcome, Run, Submission},
+    views::artifact::{Section, sections},
+};
+use squad_ports::RunId;
+use tokio::io::{AsyncBufReadExt, BufReader};
+
+use super::{
+    progress::ProgressLines,
+    serve::{price_notice, stop_signal},
+    terminal::say,
+};
+use crate::wiring::Wiring;
+
+/// The exit code of a Stop.
+pub(super) const STOPPED: u8 = 3;
+pub(super) const HOW_TO_NAME_A_MODEL: &str =
+    "  export SQUAD_MCP_MODEL_ENDPOINT=http://localhost:11434/v1   # or any OpenAI-compatible or Azure OpenAI endpoint
+  export SQUAD_MCP_MODEL_DEPLOYMENT=llama3.2                  # the model's name there
+  export SQUAD_MCP_MODEL_API_KEY=...                          # if it needs one";
+
+/// Shows the run's progress until it ends or the person interrupts it, and then stops the squad.
+pub(super) async fn drive(wiring: &Wiring, squad: &Squad, caller: &Caller, run: Run) -> Result<Run> {
+    let id = run.id();
+    say(&format!("Run {id}"));
+    price_notice(wiring).inspect(|notice| say(notice));
+    let run = tokio::select! {
+        run = follow_with_pauses(squad, caller, run) => run?,
+        () = stop_signal() => {
+            say("Interrupted. Waiting up to 20 s for the calls in flight, which are paid for; interrupt again to cancel the run.");
+            tokio::select! {
+                () = squad.stop() => squad.runs().status(caller, id).await?,
+                () = stop_signal() => squad.runs().cancel(caller, id, Remark::default()).await?,
+            }
+        }
+    };
+    squad.stop().await;
+    wiring.flush_traces();
+    Ok(run)
+}
+
+pub(super) fn with_code(error: Error) -> anyhow::Error {
+    match &error {
+        Error::Denied(denial) => anyhow::anyhow!("declined ({}): {denial}", denial.code()),
+        _ => error.into(),
+    }
+}
+
+pub(super) async fn resume(squad: &Squad, caller: &Caller, id: RunId) -> Result<Run, Error> {
+    squad.runs().require_model()?;
+    let run = squad.runs().status(caller, id).await?;
+    match run.header.outcome() {
+        Outcome::Failed => squad.runs().retry(caller, id, Remark::default()).await,
+        Outcome::Paused => squad.runs().resume(caller, id, Submission::default()).await,
+        _ => Ok(run),
+    }
+}
+
+/// Follows the run to its end, asking at each pause. The end of input leaves it paused.
+async fn follow_with_pauses(squad: &Squad, caller: &Caller, mut run: Run) -> Result<Run> {
+    let mut lines = ProgressLines::default();
+    let mut input = BufReader::new(tokio::io::stdin()).lines();
+    loop {
+        run = squad.runs().follow(caller, run, None, |run| lines.update(run)).await?;
+        if run.header.outcome() != Outcome::Paused {
+            return Ok(run);
+        }
+        let mut latest = sections(&run.progress());
+        latest.retain(|section| section.wave == run.header.cleared_wave);
+        say(&format!(
+            "\n{}\n\nPaused. Press Enter to go on, or type feedback first.",
+            Section::join(&latest)
+        ));
+        let feedback = loop {
+            let Some(line) = input.next_line().await? else { return Ok(run) };
+            match Remark::new(Some(&line)) {
+                Ok(feedback) => break feedback,
+                Err(why) => say(&why.to_string()),
+            }
+        };
+        run = squad
+            .runs()
+            .resume(caller, run.header.id, Submission { feedback, ..Submission::default() })
+            .await?;
+    }
+}

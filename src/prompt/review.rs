@@ -1,0 +1,231 @@
+//! The messages of a review's steps. Whatever the answers, each fits the window for which its part was cut.
+
+use squad_ports::ModelCall;
+
+use super::{data_block, findings, review_rules as rules};
+use crate::{
+    Brief, Persona,
+    budget::tokens::{MOST_BYTES_PER_TOKEN, abridge, room_for},
+    review::{self, Check, Finding, Kind, Part, Pinned, Raised, SeatAnswer, pool, shown_path},
+    run::{Duty, Reading, Run, StepId},
+    text::one_line,
+};
+
+/// The challenger gets the files that have findings, and this much of the rest of their part.
+const OTHER_FILES_BYTES: usize = 16_000;
+/// A finding in fewer tokens cannot be ruled on. One that is left out is upheld.
+const LEAST_FINDING_TOKENS: usize = 100;
+/// For labels, delimiters and a chat template.
+const ENVELOPE_TOKENS: usize = 150;
+
+/// What differs between the turns of a step.
+#[derive(Default)]
+struct Turn {
+    subject: String,
+    served: String,
+    findings: String,
+    /// Our instructions for this turn alone.
+    rules: Vec<&'static str>,
+}
+
+/// The room that a call takes apart from its subject, look-ups and findings.
+pub(crate) fn frame_tokens(persona: &Persona, brief: &Brief, kind: Kind) -> usize {
+    let rules = [Duty::Findings, Duty::Challenge]
+        .map(|duty| room_for(&rules::task(duty, kind)) + room_for(&rules::of_any_turn(duty).concat()));
+    let datasources = findings::block(&persona.sources, None);
+    let datasource_rule = if datasources.is_empty() { "" } else { findings::RULE };
+    let texts = [
+        &persona.prompt,
+        brief.request(),
+        brief.context().unwrap_or_default(),
+        &datasources,
+        datasource_rule,
+    ];
+    ENVELOPE_TOKENS + rules[0].max(rules[1]) + texts.map(room_for).iter().sum::<usize>()
+}
+
+pub(super) struct Prompter<'a> {
+    pub run: &'a Run,
+    pub pinned: &'a Pinned,
+    pub step: StepId,
+    pub persona: &'a Persona,
+    pub datasources: Option<&'a [squad_ports::Finding]>,
+    pub max_output_tokens: u32,
+}
+
+impl Prompter<'_> {
+    pub(super) fn next_call(&self) -> ModelCall {
+        let mut turn = if self.duty() == Duty::Challenge { self.challenge() } else { self.reading() };
+        let is_unreadable = |reading: &Reading| match reading {
+            Reading::Findings(answer) => answer.flaw.is_some(),
+            other => !other.is_final(),
+        };
+        if self.run.journal.answers(self.step).last().is_some_and(|answer| is_unreadable(&answer.reading)) {
+            turn.rules.push(rules::SECOND_TRY);
+        }
+        self.assemble(&turn)
+    }
+
+    pub(super) fn largest_call(&self) -> ModelCall {
+        let filler = |tokens: usize| "x".repeat(tokens * MOST_BYTES_PER_TOKEN + 1);
+        self.assemble(&Turn {
+            subject: self.overview() + &self.part().text(&self.pinned.subject),
+            served: filler(self.pinned.room.follow_up),
+            findings: filler(ENVELOPE_TOKENS),
+            rules: rules::of_any_turn(self.duty()),
+        })
+    }
+
+    fn duty(&self) -> Duty {
+        self.run.step(self.step).duty
+    }
+
+    fn part_number(&self) -> usize {
+        self.run.step(self.step).part.unwrap_or_default()
+    }
+
+    fn part(&self) -> &Part {
+        &self.pinned.parts[self.part_number()]
+    }
+
+    fn assemble(&self, turn: &Turn) -> ModelCall {
+        let datasources = findings::block(&self.persona.sources, self.datasources);
+        let task = rules::task(self.duty(), self.pinned.subject.kind);
+        let system = [&self.persona.prompt, "---", &task].into_iter().chain(turn.rules.iter().copied());
+        let system: Vec<&str> = system.chain((!datasources.is_empty()).then_some(findings::RULE)).collect();
+        let brief = &self.run.brief;
+        let is_challenge = self.duty() == Duty::Challenge;
+        ModelCall {
+            system: system.join("\n\n"),
+            user: data_block([
+                ("request", brief.request()),
+                ("context", brief.context().unwrap_or_default()),
+                ("subject", &turn.subject),
+                ("datasources", &datasources),
+                ("lookups", &turn.served),
+                (if is_challenge { "findings" } else { "your_findings" }, &turn.findings),
+            ]),
+            schema: Some(if is_challenge { review::challenge_schema() } else { review::findings_schema() }),
+            tier: self.run.step(self.step).model.tier(),
+            max_output_tokens: self.max_output_tokens.min(self.pinned.room.answer_limit()),
+        }
+    }
+
+    fn reading(&self) -> Turn {
+        let turns = self.run.journal.seat_answers(self.step);
+        let mut standing = SeatAnswer::standing(&turns);
+        standing.sort_by_key(|finding| !finding.check.is_not_found());
+        let served: Vec<&str> =
+            turns.iter().flat_map(|turn| &turn.served).map(|served| served.0.as_str()).collect();
+        let served = served.join("\n");
+        let rules = [
+            (self.pinned.parts.len() > 1).then_some(rules::ONE_PART),
+            (!served.is_empty()).then_some(rules::SERVED),
+            (!standing.is_empty()).then_some(rules::ALREADY_RAISED),
+            standing.iter().any(|finding| finding.check.is_not_found()).then_some(rules::QUOTE_AGAIN),
+            (SeatAnswer::lookup_turns_left(&turns) == 0).then_some(rules::NO_MORE_LOOKUPS),
+        ];
+        let recap: Vec<String> = standing.iter().map(recap).collect();
+        Turn {
+            subject: self.overview() + &self.part().text(&self.pinned.subject),
+            findings: abridge(
+                &recap.join("\n"),
+                self.pinned.room.follow_up.saturating_sub(room_for(&served)),
+            ),
+            served,
+            rules: rules.into_iter().flatten().collect(),
+        }
+    }
+
+    fn challenge(&self) -> Turn {
+        let Pinned { subject, room, .. } = self.pinned;
+        let mut docket = pool(&self.run.header.plan, &self.run.journal);
+        docket.retain(|finding| finding.is_contested_in(self.part_number()));
+        docket.sort_by_key(|finding| std::cmp::Reverse(finding.raised_as()));
+        docket.truncate((room.follow_up / LEAST_FINDING_TOKENS).max(1));
+        let share = room.follow_up / docket.len().max(1);
+        let findings: Vec<String> =
+            docket.iter().map(|finding| abridge(&case(finding), share.saturating_sub(2))).collect();
+        let findings = findings.join("\n\n");
+
+        let pieces = &self.part().pieces;
+        let is_about = |finding: &Finding, file: usize| finding.path == subject.files[file].path;
+        let is_on_whole =
+            docket.iter().any(|finding| !pieces.iter().any(|piece| is_about(finding, piece.file)));
+        let mut spare_bytes = OTHER_FILES_BYTES;
+        let shown = pieces.iter().filter(|piece| {
+            is_on_whole
+                || docket.iter().any(|finding| is_about(finding, piece.file))
+                || spare_bytes.checked_sub(piece.end - piece.start).map(|left| spare_bytes = left).is_some()
+        });
+        Turn {
+            subject: shown.map(|piece| piece.text(subject)).collect(),
+            served: abridge(&self.served_to_seats(), room.follow_up.saturating_sub(room_for(&findings))),
+            findings,
+            rules: Vec::new(),
+        }
+    }
+
+    /// A finding may rest on what its seat looked up.
+    fn served_to_seats(&self) -> String {
+        let mut texts: Vec<&str> = Vec::new();
+        for answer in self.run.journal.all_answers() {
+            let is_of_part = self.run.step(answer.step).part == Some(self.part_number());
+            if let (Reading::Findings(seat), true) = (&answer.reading, is_of_part) {
+                for served in &seat.served {
+                    texts.extend((!texts.contains(&served.0.as_str())).then_some(served.0.as_str()));
+                }
+            }
+        }
+        texts.join("\n")
+    }
+
+    /// What the subject holds that this part does not show.
+    fn overview(&self) -> String {
+        let Pinned { subject, parts, room, .. } = self.pinned;
+        let pieces = &self.part().pieces;
+        let whole =
+            pieces.iter().filter(|piece| piece.end - piece.start == subject.files[piece.file].text.len());
+        let whole: std::collections::HashSet<usize> = whole.map(|piece| piece.file).collect();
+        let elsewhere = subject.files.iter().enumerate().filter(|(index, _)| !whole.contains(index));
+        let elsewhere = elsewhere.map(|(_, file)| format!("In other parts: {}\n", shown_path(&file.path)));
+        let skipped = subject
+            .skipped
+            .iter()
+            .map(|file| format!("Not read: {} ({})\n", shown_path(&file.path), file.why));
+        let number =
+            (parts.len() > 1).then(|| format!("Part {} of {}.\n", self.part_number() + 1, parts.len()));
+        // No line takes less than a token.
+        let lines: String = number.into_iter().chain(skipped).chain(elsewhere).take(room.overview).collect();
+        if lines.is_empty() { lines } else { abridge(&lines, room.overview.saturating_sub(1)) + "\n" }
+    }
+}
+
+fn recap(finding: &Raised) -> String {
+    let Raised { severity, title, path, .. } = finding;
+    match &finding.check {
+        Check::NotFound(quote) => {
+            format!("- QUOTE NOT FOUND in {path:?}: {severity}: {title}\n  you quoted: {quote:?}")
+        }
+        _ => format!("- {severity}: {title}"),
+    }
+}
+
+/// With no seat's name, so that the challenger weighs the claim and not its maker.
+fn case(finding: &Finding) -> String {
+    let path = shown_path(&finding.path);
+    let (place, quote) = match &finding.check {
+        Check::Quoted(place) if place.removed_before.is_some() => {
+            (format!("lines removed from {path}"), &*place.quote)
+        }
+        Check::Quoted(place) => (format!("{path}, line {}", place.line), &*place.quote),
+        Check::Omission => {
+            (format!("something missing from {}", if path.is_empty() { "the subject" } else { &path }), "")
+        }
+        Check::NotFound(_) => (format!("{path}, where its quote was not found"), ""),
+    };
+    let claims =
+        finding.statements.iter().map(|said| format!("\nclaim: {}: {}", said.title, one_line(&said.why)));
+    let quote = if quote.is_empty() { String::new() } else { format!("\nquote: {quote}") };
+    format!("id: {}\n{} on {place}{}{quote}", finding.id, finding.raised_as(), claims.collect::<String>())
+}

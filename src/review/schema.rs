@@ -1,0 +1,31 @@
+//! The shapes of the answers. A model writes keys in this order, so evidence comes before judgement.
+
+use serde_json::{Value, json};
+use squad_ports::AnswerSchema;
+
+pub(crate) fn findings_schema() -> AnswerSchema {
+    let text = json!({ "type": "string" });
+    let severity = json!({ "type": "string", "enum": ["blocker", "condition", "note"] });
+    let finding =
+        json!({ "path": text, "quote": text, "title": text, "why": text, "fix": text, "severity": severity });
+    let lookup = json!({ "path": text, "search": text });
+    let json = object(json!({ "summary": text, "findings": list(finding), "lookups": list(lookup) }));
+    AnswerSchema { name: "findings", json }
+}
+
+pub(crate) fn challenge_schema() -> AnswerSchema {
+    let text = json!({ "type": "string" });
+    let ruling = json!({ "type": "string", "enum": ["upheld", "refuted", "duplicate"] });
+    let each = json!({ "id": text, "why": text, "ruling": ruling, "of": text, "path": text, "quote": text });
+    AnswerSchema { name: "challenge", json: object(json!({ "rulings": list(each) })) }
+}
+
+fn list(properties: Value) -> Value {
+    json!({ "type": "array", "items": object(properties) })
+}
+
+/// Providers' strict modes want every key required, and no others.
+fn object(properties: Value) -> Value {
+    let required: Vec<&String> = properties.as_object().into_iter().flat_map(|map| map.keys()).collect();
+    json!({ "type": "object", "properties": properties, "required": required, "additionalProperties": false })
+}

@@ -1,0 +1,237 @@
+//! Pins a subject and plans its review; and checks each answer against the repository.
+
+use std::{path::PathBuf, sync::Arc};
+
+use squad_ports::{
+    Clock, Finish, RunId, TenantId, Tokens, async_trait,
+    workspace::{Commit, Span, Unavailable, Workspace},
+};
+
+use super::{Subject, plan::Planning, sources::Fetched, turn::Turn};
+use crate::{
+    Brief, Caller, Cast, Casts, Error, Options, Policy, Role, Usd,
+    budget::tokens,
+    prompt,
+    run::{
+        Duty, Quote, Reading, Run, StepId,
+        commands::admit::{NewRun, new_run},
+    },
+    sync::Cores,
+    text::{comma_list, first_chars},
+};
+
+const NAME_CHARS: usize = 200;
+/// A few findings with their reasons.
+const USUAL_ANSWER_TOKENS: u32 = 600;
+
+#[derive(Debug, Clone)]
+pub struct ReviewOrder {
+    /// The tool's name, for results and the audit.
+    pub tool: String,
+    pub selection: Selection,
+    /// Where a local caller works.
+    pub folder: PathBuf,
+    /// What the subject is meant to do, or what to look at.
+    pub request: Option<String>,
+    pub context: Option<String>,
+    /// In place of the usual ones.
+    pub seats: Vec<Role>,
+    pub options: Options,
+    pub traceparent: Option<String>,
+}
+
+/// What to review.
+#[derive(Debug, Clone)]
+pub enum Selection {
+    /// A diff or a document. It is the only one that a remote caller can give.
+    Text {
+        name: String,
+        text: String,
+    },
+    /// The same, or a DOCX or PDF.
+    Bytes {
+        name: String,
+        bytes: Vec<u8>,
+    },
+    Change(Span),
+    Paths(Vec<PathBuf>),
+}
+
+/// The cast as a commit has it. A change must not choose its own judges, so they never come from working files unasked.
+#[async_trait]
+pub trait BaseCast: Send + Sync {
+    /// The built-in cast, if there is no commit or it holds none.
+    async fn at(&self, workspace: &dyn Workspace, base: Option<&Commit>) -> Result<Cast, Unavailable>;
+}
+
+/// What a review will cost.
+#[derive(Debug, Clone, Copy)]
+pub struct Forecast {
+    /// If each seat answers once for each part, and nothing is challenged.
+    pub expected: Usd,
+    pub worst_case: Usd,
+}
+
+pub struct Reviews {
+    pub(crate) workspace: Option<Arc<dyn Workspace>>,
+    /// `None` where the process was told which cast to use.
+    pub(crate) base_cast: Option<Arc<dyn BaseCast>>,
+    pub(crate) casts: Arc<Casts>,
+    pub(crate) policy: Arc<Policy>,
+    pub(crate) cores: Arc<Cores>,
+    pub(crate) clock: Arc<dyn Clock>,
+}
+
+impl Reviews {
+    /// A run with its subject pinned and its steps planned. Nothing is stored until it is admitted.
+    pub async fn prepare(&self, caller: &Caller, order: ReviewOrder) -> Result<Run, Error> {
+        let ReviewOrder { tool, selection, folder, request, context, seats, options, traceparent } = order;
+        let subject = self.pin(caller, selection, &folder).await?;
+        let request = request.filter(|request| !request.trim().is_empty());
+        let mut brief =
+            Brief::new(&request.unwrap_or(format!("Review {}", subject.title())), context.as_deref())?;
+        let base_cast = self.base_cast(caller, &subject, &folder, &options).await?;
+        let is_pinned = base_cast.is_some();
+        let cast =
+            base_cast.map_or_else(|| self.casts.chosen_by(&options).cloned(), |cast| Ok(Arc::new(cast)))?;
+
+        let policy = self.policy.clone();
+        let text_bytes = subject.text_bytes() + brief.context().map_or(0, str::len);
+        let plan = move || {
+            let planning = Planning {
+                subject,
+                brief: &brief,
+                seats: &seats,
+                options: &options,
+                cast: &cast,
+                policy: &policy,
+            };
+            let (plan, mut pinned) = planning.plan()?;
+            for step in plan.steps.iter().filter(|_| is_pinned) {
+                let persona = cast.persona(&step.casting)?;
+                pinned.personas.entry(persona.name.clone()).or_insert_with(|| persona.prompt.clone());
+            }
+            brief.pinned = Some(Arc::new(pinned));
+            Ok::<_, Error>(NewRun { tool, brief, options, traceparent, plan })
+        };
+        let new = self.cores.run(caller.tenant(), text_bytes, plan).await?;
+        Ok(new_run(RunId::random(), new, caller.person().clone(), self.clock.now()))
+    }
+
+    /// Whether a local caller can name a change or paths.
+    pub fn reads_files(&self) -> bool {
+        self.workspace.is_some()
+    }
+
+    /// At the configured prices. It needs no model.
+    pub fn forecast(&self, run: &Run) -> Result<Forecast, Error> {
+        let cast = self.casts.chosen_by(&run.header.options)?;
+        let Policy { prices, max_output_tokens, .. } = *self.policy;
+        let mut expected = Usd::ZERO;
+        for (id, _) in
+            run.header.plan.steps.iter().enumerate().filter(|(_, step)| step.duty == Duty::Findings)
+        {
+            let call = prompt::call_for(run, id, cast, max_output_tokens, Some(&[]))?;
+            let input = (tokens::estimate(&call.system) + tokens::estimate(&call.user)) as u64;
+            expected += prices
+                .of(Tokens { input, output: call.max_output_tokens.min(USUAL_ANSWER_TOKENS).into() })
+                .cost;
+        }
+        Ok(Forecast { expected, worst_case: Quote::worst_case(run, cast, |_| (prices, max_output_tokens))? })
+    }
+
+    async fn pin(
+        &self,
+        caller: &Caller,
+        selection: Selection,
+        folder: &std::path::Path,
+    ) -> Result<Subject, Error> {
+        let (name, contents) = match (selection, self.workspace.as_ref().filter(|_| caller.is_local())) {
+            (Selection::Text { name, text }, _) => {
+                let read = move || Subject::of_text(&first_chars(&name, NAME_CHARS), &text);
+                return self.cores.run(caller.tenant(), usize::MAX, read).await;
+            }
+            (_, None) => {
+                let why = "this server reads none of its own files for a caller; send the diff or the document as `subject`";
+                return Err(Error::Invalid(why.into()));
+            }
+            (Selection::Bytes { name, bytes }, Some(workspace)) => {
+                (name.clone(), workspace.document(&name, bytes).await?)
+            }
+            (Selection::Change(span), Some(workspace)) => {
+                (String::new(), workspace.change(folder, &span).await?)
+            }
+            (Selection::Paths(paths), Some(workspace)) => {
+                let name = first_chars(&comma_list(paths.iter().map(|path| path.display())), NAME_CHARS);
+                (name, workspace.documents(folder, &paths).await?)
+            }
+        };
+        self.cores.run(caller.tenant(), usize::MAX, move || Subject::new(&name, contents)).await
+    }
+
+    async fn base_cast(
+        &self,
+        caller: &Caller,
+        subject: &Subject,
+        folder: &std::path::Path,
+        options: &Options,
+    ) -> Result<Option<Cast>, Error> {
+        let is_named = options.squad.as_deref().is_some_and(|name| name != "default");
+        let (Some(casts), Some(workspace), true) =
+            (&self.base_cast, &self.workspace, caller.is_local() && !is_named)
+        else {
+            return Ok(None);
+        };
+        let base = match &subject.revisions {
+            Some(revisions) => revisions.base.clone(),
+            None => workspace.default_base(folder).await,
+        };
+        Ok(Some(casts.at(&**workspace, base.as_ref()).await?))
+    }
+}
+
+/// It does the slow part of taking an answer, so that no commit waits for git or for a search.
+#[derive(Clone)]
+pub(crate) struct AnswerChecker {
+    pub workspace: Option<Arc<dyn Workspace>>,
+    pub cores: Arc<Cores>,
+}
+
+impl AnswerChecker {
+    /// `None` if `run` is no review.
+    pub(crate) async fn check(
+        &self,
+        tenant: &TenantId,
+        run: &Run,
+        step: StepId,
+        text: &str,
+        finish: Finish,
+    ) -> Option<Reading> {
+        let pinned = run.brief.pinned.clone()?;
+        let duty = run.step(step).duty;
+        let reply = text.to_owned();
+        let turn = self.cores.run(tenant, text.len(), move || Turn::read(duty, &reply, finish)).await;
+        let mut fetched = Fetched::default();
+        if let Err(why) = self.fetch(&pinned.subject, &turn, &mut fetched).await {
+            tracing::warn!(%why, "a review could not read its base commit");
+            fetched.failure = Some("the repository cannot be read".into());
+        }
+        let run = run.clone();
+        let text_bytes = pinned.subject.text_bytes() + fetched.files.values().map(String::len).sum::<usize>();
+        Some(self.cores.run(tenant, text_bytes, move || turn.check(&run, &pinned, step, &fetched)).await)
+    }
+
+    async fn fetch(&self, subject: &Subject, turn: &Turn, fetched: &mut Fetched) -> Result<(), Unavailable> {
+        let Some(base) = subject.base() else { return Ok(()) };
+        let workspace =
+            self.workspace.as_ref().ok_or(Unavailable::new("this process reads no repository"))?;
+        for text in turn.searches() {
+            fetched.holders.insert(text.into(), workspace.search(base, text).await?);
+        }
+        let paths = turn.base_paths(subject, fetched);
+        if !paths.is_empty() {
+            fetched.files = workspace.read(base, &paths).await?;
+        }
+        Ok(())
+    }
+}

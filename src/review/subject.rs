@@ -1,0 +1,142 @@
+//! What is judged.
+
+use std::borrow::Cow;
+
+use serde::Serialize;
+use sha2::{Digest, Sha256};
+use squad_ports::workspace::{Commit, Contents, Form, Revisions, Skipped, SubjectFile};
+
+use super::diff;
+use crate::{Error, text::comma_list};
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Kind {
+    Change,
+    Document,
+}
+
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct Subject {
+    pub kind: Kind,
+    /// What its caller called it, or the paths that they named. Empty for a change in git.
+    pub name: String,
+    /// `sha256:` and a hash of all that the seats are shown.
+    pub digest: String,
+    pub revisions: Option<Revisions>,
+    pub files: Vec<SubjectFile>,
+    pub skipped: Vec<Skipped>,
+    /// What the reader of the decision must know of it.
+    pub warnings: Vec<String>,
+}
+
+impl Subject {
+    /// A lone text that is a diff becomes a change. One with nothing to read is refused.
+    pub fn new(name: &str, mut contents: Contents) -> Result<Self, Error> {
+        let mut kind = if contents.revisions.is_some() { Kind::Change } else { Kind::Document };
+        let mut warnings = Vec::new();
+        if let ([file], Kind::Document) = (&contents.files[..], kind)
+            && file.form == Form::Text
+            && let Some(patch) = diff::parse(&file.path, &file.text)?
+        {
+            kind = Kind::Change;
+            contents.files = patch.files;
+            contents.skipped.extend(patch.skipped);
+            warnings = patch.warnings;
+        }
+        let Contents { files, skipped, revisions, .. } = contents;
+        let digest = digest(&files, &skipped);
+        let subject = Self { kind, name: name.into(), digest, revisions, files, skipped, warnings };
+        let has_substance = |file: &SubjectFile| file.form.is_diff() || !file.text.trim().is_empty();
+        if subject.named_files().any(has_substance) { Ok(subject) } else { Err(subject.empty()) }
+    }
+
+    /// A diff or a document that came as text.
+    pub fn of_text(name: &str, text: &str) -> Result<Self, Error> {
+        let text = text.trim_start_matches('\u{feff}').replace("\r\n", "\n");
+        let bytes = text.len();
+        let mut contents = Contents::default();
+        contents.files.push(SubjectFile::new(name, Form::Text, text));
+        contents.check_size(bytes)?;
+        Self::new(name, contents)
+    }
+
+    fn empty(&self) -> Error {
+        const MOST_NAMED: usize = 5;
+        let named = self.skipped.iter().take(MOST_NAMED);
+        let why = match &self.revisions {
+            _ if !self.skipped.is_empty() => format!(
+                "every file is skipped, such as {}",
+                comma_list(named.map(|skipped| format!("{} ({})", shown_path(&skipped.path), skipped.why)))
+            ),
+            Some(Revisions { base: Some(base), .. }) => {
+                format!(
+                    "no file differs from the base, {}; name another base, or make a change first",
+                    short(&base.id)
+                )
+            }
+            Some(_) => "the repository has no commit and no file".into(),
+            None => format!("{} is empty; check the command that made it", shown_path(&self.name)),
+        };
+        Error::refused("subject_empty", format!("there is nothing to review: {why}"))
+    }
+
+    /// All but the text that came with a diff and belongs to no file.
+    pub fn named_files(&self) -> impl Iterator<Item = &SubjectFile> {
+        self.files.iter().filter(|file| self.kind == Kind::Document || file.form.is_diff())
+    }
+
+    pub fn base(&self) -> Option<&Commit> {
+        self.revisions.as_ref()?.base.as_ref()
+    }
+
+    pub fn text_bytes(&self) -> usize {
+        self.files.iter().map(|file| file.text.len()).sum()
+    }
+
+    /// Such as `the change 3f2a1bc..9d8e7f0`.
+    pub fn title(&self) -> String {
+        let Some(Revisions { base, head, uncommitted, .. }) = &self.revisions else {
+            let name = shown_path(&self.name);
+            return if self.kind == Kind::Change { format!("the diff in {name}") } else { name.into() };
+        };
+        match (base.as_ref().map(|base| short(&base.id)), head.as_deref().map(short)) {
+            (Some(base), Some(head)) if base != head => {
+                format!(
+                    "the change {base}..{head}{}",
+                    if *uncommitted { " and uncommitted work" } else { "" }
+                )
+            }
+            (Some(base), _) => format!("uncommitted work on {base}"),
+            (None, _) => "the work before the first commit".into(),
+        }
+    }
+
+    /// The lines that a change adds, and those that it removes.
+    pub fn changed_lines(&self) -> (usize, usize) {
+        let diffs = || self.files.iter().filter(|file| file.form.is_diff());
+        let count = |mark| diffs().map(|file| file.text.matches(mark).count()).sum();
+        (count("\n+"), count("\n-"))
+    }
+}
+
+fn short(id: &str) -> &str {
+    id.get(..7).unwrap_or(id)
+}
+
+/// A path on one line.
+pub fn shown_path(path: &str) -> Cow<'_, str> {
+    if path.contains(char::is_control) { format!("{path:?}").into() } else { path.into() }
+}
+
+fn digest(files: &[SubjectFile], skipped: &[Skipped]) -> String {
+    let mut digest = Sha256::new();
+    for file in files {
+        let facts =
+            serde_json::json!([file.path, file.form, file.renamed_from, file.remark, file.text.len()]);
+        digest.update(facts.to_string());
+        digest.update(file.text.as_bytes());
+    }
+    digest.update(serde_json::json!(skipped).to_string());
+    format!("sha256:{}", hex::encode(digest.finalize()))
+}

@@ -1,0 +1,74 @@
+//! A reply to a step of a review, from its text to the reading that is journaled.
+
+use std::collections::BTreeSet;
+
+use squad_ports::Finish;
+
+use super::{
+    Pinned, SeatAnswer, Subject, challenge, pool,
+    reply::{RulingClaim, SeatReply, read_rulings},
+    sources::{Fetched, Sources},
+};
+use crate::run::{Duty, Reading, Run, StepId};
+
+pub(super) enum Turn {
+    Seat(SeatReply),
+    Challenge(Option<Vec<RulingClaim>>),
+}
+
+impl Turn {
+    pub(super) fn read(duty: Duty, text: &str, finish: Finish) -> Self {
+        if duty == Duty::Challenge {
+            Self::Challenge(read_rulings(text, finish))
+        } else {
+            Self::Seat(SeatReply::read(text, finish))
+        }
+    }
+
+    /// The texts for which the base must be searched.
+    pub(super) fn searches(&self) -> BTreeSet<&str> {
+        let Self::Seat(reply) = self else { return BTreeSet::new() };
+        reply.lookups.iter().map(|lookup| lookup.search.as_str()).filter(|text| !text.is_empty()).collect()
+    }
+
+    /// The files that must be read from the base, once it is searched.
+    pub(super) fn base_paths(&self, subject: &Subject, fetched: &Fetched) -> Vec<String> {
+        let mut paths = BTreeSet::new();
+        match self {
+            Self::Seat(reply) => {
+                paths.extend(reply.claims.iter().flat_map(|claim| subject.base_paths(&claim.path)));
+                for lookup in &reply.lookups {
+                    let holders = fetched.holders.get(&lookup.search).map_or(&[][..], Vec::as_slice);
+                    paths.extend(lookup.base_paths(subject, holders));
+                }
+            }
+            Self::Challenge(claims) => {
+                paths.extend(claims.iter().flatten().flat_map(|claim| subject.base_paths(&claim.path)));
+            }
+        }
+        paths.into_iter().collect()
+    }
+
+    pub(super) fn check(self, run: &Run, pinned: &Pinned, step: StepId, fetched: &Fetched) -> Reading {
+        let index = run.step(step).part.unwrap_or_default();
+        let part = &pinned.parts[index];
+        let mut sources = Sources::new(&pinned.subject, fetched);
+        match self {
+            Self::Seat(reply) => {
+                let earlier = run.journal.seat_answers(step);
+                Reading::Findings(SeatAnswer::check(
+                    reply,
+                    &earlier,
+                    part,
+                    &mut sources,
+                    pinned.room.lookups(),
+                ))
+            }
+            Self::Challenge(claims) => {
+                let mut docket = pool(&run.header.plan, &run.journal);
+                docket.retain(|finding| finding.is_contested_in(index));
+                Reading::Rulings(claims.map(|claims| challenge::check(&claims, &docket, part, &mut sources)))
+            }
+        }
+    }
+}

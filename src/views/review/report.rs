@@ -1,0 +1,213 @@
+//! A review as JSON. These shapes are public.
+
+use std::collections::BTreeSet;
+
+use serde::Serialize;
+use squad_ports::workspace::Skipped;
+
+use super::{Review, why_lowered};
+use crate::{
+    Role,
+    review::{Challenge, Check, Finding, Kind, Place, Severity, Statement},
+    run::Duty,
+};
+
+#[derive(Debug, Serialize)]
+pub struct ReviewReport {
+    pub subject: SubjectReport,
+    pub seats: Vec<Role>,
+    pub findings: Vec<FindingReport>,
+    pub coverage: Coverage,
+}
+
+#[derive(Debug, Serialize)]
+pub struct SubjectReport {
+    pub kind: Kind,
+    pub digest: String,
+    #[serde(skip_serializing_if = "String::is_empty")]
+    pub name: String,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub base: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub head: Option<String>,
+    /// For git: whether it holds work that is not in `head`.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub uncommitted: Option<bool>,
+}
+
+#[derive(Debug, Serialize)]
+pub struct Coverage {
+    /// By every seat that was to read them, from start to end.
+    pub read: Vec<String>,
+    pub skipped: Vec<Skipped>,
+    /// While there are any, there is no verdict.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub unread: Vec<String>,
+}
+
+#[derive(Debug, Serialize)]
+#[serde(rename_all = "camelCase")]
+pub struct FindingReport {
+    pub id: String,
+    pub severity: Severity,
+    pub raised_as: Severity,
+    pub title: String,
+    pub why: String,
+    pub fix: String,
+    #[serde(skip_serializing_if = "String::is_empty")]
+    pub path: String,
+    #[serde(flatten)]
+    pub place: Option<PlaceReport>,
+    pub seats: Vec<Role>,
+    /// `quoted`, `omission` or `not-found`.
+    pub check: &'static str,
+    /// `upheld` or `refuted`; absent if it was put to no challenger.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub challenge: Option<&'static str>,
+    /// Why `severity` is below `raisedAs`.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub lowered: Option<String>,
+    /// What a refutation rests on.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub evidence: Option<Evidence>,
+    /// The other words under which it was raised.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub also: Vec<StatementReport>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub duplicates: Vec<String>,
+    pub status: &'static str,
+}
+
+#[derive(Debug, Serialize)]
+#[serde(rename_all = "camelCase")]
+pub struct PlaceReport {
+    pub line: u32,
+    pub end_line: u32,
+    pub quote: String,
+    /// The lines are the base's.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub removed: bool,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub section: Option<String>,
+}
+
+#[derive(Debug, Serialize)]
+pub struct Evidence {
+    pub path: String,
+    #[serde(flatten)]
+    pub place: PlaceReport,
+}
+
+#[derive(Debug, Serialize)]
+pub struct StatementReport {
+    pub seat: Role,
+    pub title: String,
+    pub why: String,
+    pub fix: String,
+}
+
+impl Review<'_> {
+    pub fn report(&self) -> ReviewReport {
+        ReviewReport {
+            subject: self.subject_report(),
+            seats: self.seats(),
+            findings: self.decision.findings.iter().map(|finding| self.finding_report(finding)).collect(),
+            coverage: self.coverage(),
+        }
+    }
+
+    pub fn subject_report(&self) -> SubjectReport {
+        let subject = self.subject();
+        let revisions = subject.revisions.as_ref();
+        SubjectReport {
+            kind: subject.kind,
+            digest: subject.digest.clone(),
+            name: subject.name.clone(),
+            base: subject.base().map(|base| base.id.clone()),
+            head: revisions.and_then(|revisions| revisions.head.clone()),
+            uncommitted: revisions.map(|revisions| revisions.uncommitted),
+        }
+    }
+
+    pub fn seats(&self) -> Vec<Role> {
+        let mut seats = Vec::new();
+        for step in self.run.header.plan.steps.iter().filter(|step| step.duty == Duty::Findings) {
+            seats.extend((!seats.contains(&step.casting.role)).then(|| step.casting.role.clone()));
+        }
+        seats
+    }
+
+    pub(super) fn coverage(&self) -> Coverage {
+        let progress = self.run.progress();
+        let steps = self.run.header.plan.steps.iter().enumerate();
+        let open =
+            steps.filter(|(id, step)| step.duty == Duty::Findings && progress.final_answer(*id).is_none());
+        let pieces = open.filter_map(|(_, step)| step.part).flat_map(|part| &self.pinned.parts[part].pieces);
+        let unread: BTreeSet<&str> =
+            pieces.map(|piece| self.subject().files[piece.file].path.as_str()).collect();
+        let mut seen = BTreeSet::new();
+        let paths =
+            self.subject().named_files().map(|file| &file.path).filter(|path| seen.insert(*path)).cloned();
+        let (unread, read) = paths.partition(|path: &String| unread.contains(path.as_str()));
+        Coverage { read, unread, skipped: self.subject().skipped.clone() }
+    }
+
+    /// Whether a challenger has had it before them. Silence upholds.
+    pub(super) fn was_challenged(&self, finding: &Finding) -> bool {
+        let has_challenger =
+            self.run.header.plan.steps.last().is_some_and(|step| step.duty == Duty::Challenge);
+        let is_decided = self.run.header.verdict.is_some() && finding.raised_as() > Severity::Note;
+        finding.ruling.is_some() || (has_challenger && is_decided)
+    }
+
+    fn finding_report(&self, finding: &Finding) -> FindingReport {
+        let Statement { title, why, fix, .. } = finding.lead().clone();
+        let evidence = match finding.ruling.as_ref().map(|ruling| &ruling.challenge) {
+            Some(Challenge::Refuted { path, place }) => {
+                Some(Evidence { path: path.clone(), place: place.into() })
+            }
+            _ => None,
+        };
+        let others = finding.statements[1..].iter().cloned();
+        FindingReport {
+            id: finding.id.clone(),
+            severity: finding.severity(),
+            raised_as: finding.raised_as(),
+            title,
+            why,
+            fix,
+            path: finding.path.clone(),
+            place: finding.check.place().map(PlaceReport::from),
+            seats: finding.seats().into_iter().cloned().collect(),
+            check: match finding.check {
+                Check::Quoted(_) => "quoted",
+                Check::Omission => "omission",
+                Check::NotFound(_) => "not-found",
+            },
+            challenge: self.was_challenged(finding).then_some(if evidence.is_some() {
+                "refuted"
+            } else {
+                "upheld"
+            }),
+            lowered: why_lowered(finding).filter(|_| finding.severity() < finding.raised_as()),
+            evidence,
+            also: others
+                .map(|Statement { seat, title, why, fix, .. }| StatementReport { seat, title, why, fix })
+                .collect(),
+            duplicates: finding.duplicates.clone(),
+            status: "open",
+        }
+    }
+}
+
+impl From<&Place> for PlaceReport {
+    fn from(place: &Place) -> Self {
+        Self {
+            line: place.line,
+            end_line: place.end_line,
+            quote: place.quote.clone(),
+            removed: place.removed_before.is_some(),
+            section: place.section.clone(),
+        }
+    }
+}
