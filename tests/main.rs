@@ -68,6 +68,21 @@ mod features {
     mod workflows;
 }
 
+/// Reviews of changes and documents, from the quote checker to the GitHub Action.
+mod review {
+    mod changes;
+    mod documents;
+    mod editor;
+    mod formats;
+    mod lookups;
+    mod pipelines;
+    mod quotes;
+    mod service;
+    mod sizes;
+    mod support;
+    mod verdicts;
+}
+
 /// What the first release promised: its library, its tools and flags, and its stores.
 mod released {
     mod program;

@@ -8,7 +8,7 @@ use std::{
 use axum::{
     Router,
     body::{Body, Bytes},
-    http::{HeaderMap, StatusCode, Uri, header},
+    http::{HeaderMap, Method, StatusCode, Uri, header},
     response::{IntoResponse, Response},
 };
 use serde_json::{Value, json};
@@ -18,6 +18,7 @@ use super::model::{TOKENS, step_name, usual_answer};
 
 #[derive(Debug, Clone)]
 pub struct Received {
+    pub method: Method,
     pub uri: String,
     pub headers: HeaderMap,
     pub body: Value,
@@ -41,8 +42,9 @@ impl Loopback {
     pub async fn start(reply: impl Fn(&Received, usize) -> Response + Send + Sync + 'static) -> Self {
         let (received, reply) = (Arc::<Mutex<Vec<Received>>>::default(), Arc::new(reply));
         let log = received.clone();
-        let handler = move |uri: Uri, headers: HeaderMap, body: Bytes| async move {
+        let handler = move |method: Method, uri: Uri, headers: HeaderMap, body: Bytes| async move {
             let request = Received {
+                method,
                 uri: uri.to_string(),
                 headers,
                 body: serde_json::from_slice(&body).unwrap_or_default(),

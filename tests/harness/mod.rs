@@ -9,6 +9,7 @@ pub mod loopback;
 pub mod model;
 pub mod process;
 pub mod product;
+pub mod repository;
 pub mod store;
 
 use std::{path::PathBuf, sync::LazyLock};

@@ -21,7 +21,7 @@ pub type Answered = Result<Completion, ModelError>;
 
 #[derive(Debug, Clone)]
 pub struct Asked {
-    /// The built-in role whose persona was used, with `:ballot` or `:backlog` for a structured step.
+    /// The built-in role whose persona was used, with the name of its schema, such as `:ballot`, if it has one.
     pub step: String,
     pub call: ModelCall,
 }
@@ -96,6 +96,8 @@ pub fn step_name(system: &str, schema: Option<&str>) -> String {
 pub fn usual_answer(step: &str) -> String {
     match step.split_once(':') {
         Some((_, "ballot")) => ballot("Approve", &[]),
+        Some((_, "findings")) => json!({ "summary": "Sound.", "findings": [], "lookups": [] }).to_string(),
+        Some((_, "challenge")) => json!({ "rulings": [] }).to_string(),
         Some(_) => {
             let story = json!({ "title": "Rehearse the cutover", "estimate": "M", "tasks": [{ "title": "Copy the data" }] });
             json!({ "summary": "Move the payments.", "epics": [{ "title": "Migration", "stories": [story] }] }).to_string()

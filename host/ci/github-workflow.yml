@@ -1,0 +1,29 @@
+# Copy this to .github/workflows/review.yml. OWNER/squad-mcp@COMMIT is where you keep squad-mcp.
+name: Review
+on: pull_request
+
+permissions:
+  contents: read
+  pull-requests: write
+
+# A slow review of an older commit must not overwrite the comment on a newer one.
+concurrency:
+  group: review-${{ github.event.pull_request.number }}
+  cancel-in-progress: true
+
+jobs:
+  review:
+    runs-on: ubuntu-latest
+    steps:
+      - uses: actions/checkout@v5
+        with:
+          fetch-depth: 0
+          persist-credentials: false
+      - uses: OWNER/squad-mcp@COMMIT
+        with:
+          request: ${{ github.event.pull_request.title }}
+        env:
+          SQUAD_MCP_MODEL_ENDPOINT: ${{ vars.MODEL_ENDPOINT }}
+          SQUAD_MCP_MODEL_DEPLOYMENT: ${{ vars.MODEL_NAME }}
+          SQUAD_MCP_MODEL_API_KEY: ${{ secrets.MODEL_API_KEY }}
+          SQUAD_MCP_RUN_COST_CEILING_USD: "5"
