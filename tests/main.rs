@@ -71,6 +71,7 @@ mod features {
 /// Reviews of changes and documents, from the quote checker to the GitHub Action.
 mod review {
     mod changes;
+    mod diffs;
     mod documents;
     mod editor;
     mod formats;

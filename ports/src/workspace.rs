@@ -78,9 +78,8 @@ pub struct Contents {
 impl Contents {
     /// Whether it is within the limits. `text_bytes` is the size of all its texts, which a reader counts as it goes.
     pub fn check_size(&self, text_bytes: usize) -> Result<(), Unavailable> {
-        if let Some(file) = self.files.last().filter(|file| file.text.len() > MAX_FILE_BYTES) {
-            return Err(Unavailable::file_too_large(&file.path));
-        }
+        // A text may yet turn out to be a diff of many files.
+        self.files.last().filter(|file| file.form != Form::Text).map_or(Ok(()), SubjectFile::check_size)?;
         check_file_count(self.files.len() + self.skipped.len())?;
         if text_bytes > MAX_SUBJECT_BYTES {
             let limit = MAX_SUBJECT_BYTES >> 20;
@@ -152,6 +151,11 @@ impl SubjectFile {
     /// One that was not renamed, with no remark.
     pub fn new(path: impl Into<String>, form: Form, text: impl Into<Arc<str>>) -> Self {
         Self { path: path.into(), form, text: text.into(), renamed_from: None, remark: None }
+    }
+
+    /// Refuses more than [`MAX_FILE_BYTES`].
+    pub fn check_size(&self) -> Result<(), Unavailable> {
+        if self.text.len() > MAX_FILE_BYTES { Err(Unavailable::file_too_large(&self.path)) } else { Ok(()) }
     }
 }
 

@@ -8,6 +8,7 @@ mod review_rules;
 pub(crate) mod rules;
 
 pub use data::{CLOSE, OPEN, data_block};
+pub(crate) use data::{STAND_IN, delimiters_in};
 pub(crate) use findings::gaps;
 use review::Prompter;
 use squad_ports::{Finding, ModelCall};
@@ -46,6 +47,23 @@ pub fn call_for(
     let seen =
         Seen { outputs, findings, feedback: run.journal.feedback_up_to(wave).map(str::to_owned).collect() };
     assemble(run, step, cast, max_output_tokens, &seen, run.journal.answers(step).next().is_some())
+}
+
+/// A step's prompt for a reader who keeps its earlier turns in mind, as a subagent does.
+pub struct Staged {
+    pub call: ModelCall,
+    /// What has come since `call`, if that is a seat's first turn and not its next.
+    pub since: Option<String>,
+}
+
+pub fn staged(run: &Run, step: StepId, cast: &Cast) -> Result<Staged, Uncast> {
+    match run.pinned().filter(|_| !run.journal.seat_answers(step).is_empty()) {
+        Some(pinned) => {
+            let persona = &run.persona(step, cast)?;
+            Ok(Prompter { run, pinned, step, persona, datasources: Some(&[]), max_output_tokens: 0 }.staged())
+        }
+        None => Ok(Staged { call: call_for(run, step, cast, 0, Some(&[]))?, since: None }),
+    }
 }
 
 /// What a client is told of the answer that `step` must give.

@@ -2,19 +2,17 @@
 
 use squad_ports::ModelCall;
 
-use super::{data_block, findings, review_rules as rules};
+use super::{Staged, data_block, findings, review_rules as rules};
 use crate::{
     Brief, Persona,
     budget::tokens::{MOST_BYTES_PER_TOKEN, abridge, room_for},
-    review::{self, Check, Finding, Kind, Part, Pinned, Raised, SeatAnswer, pool, shown_path},
+    review::{self, Check, Finding, Kind, Part, Pinned, Raised, SeatAnswer, docket, shown_path},
     run::{Duty, Reading, Run, StepId},
     text::one_line,
 };
 
 /// The challenger gets the files that have findings, and this much of the rest of their part.
 const OTHER_FILES_BYTES: usize = 16_000;
-/// A finding in fewer tokens cannot be ruled on. One that is left out is upheld.
-const LEAST_FINDING_TOKENS: usize = 100;
 /// For labels, delimiters and a chat template.
 const ENVELOPE_TOKENS: usize = 150;
 
@@ -55,6 +53,19 @@ pub(super) struct Prompter<'a> {
 
 impl Prompter<'_> {
     pub(super) fn next_call(&self) -> ModelCall {
+        self.assemble(&self.next_turn())
+    }
+
+    pub(super) fn staged(&self) -> Staged {
+        let Turn { subject, served, findings, rules } = self.next_turn();
+        let news = data_block([("lookups", &*served), ("your_findings", &findings)]);
+        Staged {
+            call: self.assemble(&Turn { subject, ..Turn::default() }),
+            since: Some(format!("{news}\n\n{}", rules.join("\n\n"))),
+        }
+    }
+
+    fn next_turn(&self) -> Turn {
         let mut turn = if self.duty() == Duty::Challenge { self.challenge() } else { self.reading() };
         let is_unreadable = |reading: &Reading| match reading {
             Reading::Findings(answer) => answer.flaw.is_some(),
@@ -63,7 +74,7 @@ impl Prompter<'_> {
         if self.run.journal.answers(self.step).last().is_some_and(|answer| is_unreadable(&answer.reading)) {
             turn.rules.push(rules::SECOND_TRY);
         }
-        self.assemble(&turn)
+        turn
     }
 
     pub(super) fn largest_call(&self) -> ModelCall {
@@ -139,10 +150,7 @@ impl Prompter<'_> {
 
     fn challenge(&self) -> Turn {
         let Pinned { subject, room, .. } = self.pinned;
-        let mut docket = pool(&self.run.header.plan, &self.run.journal);
-        docket.retain(|finding| finding.is_contested_in(self.part_number()));
-        docket.sort_by_key(|finding| std::cmp::Reverse(finding.raised_as()));
-        docket.truncate((room.follow_up / LEAST_FINDING_TOKENS).max(1));
+        let docket = docket(&self.run.header.plan, &self.run.journal, self.part_number(), *room);
         let share = room.follow_up / docket.len().max(1);
         let findings: Vec<String> =
             docket.iter().map(|finding| abridge(&case(finding), share.saturating_sub(2))).collect();
@@ -227,5 +235,5 @@ fn case(finding: &Finding) -> String {
     let claims =
         finding.statements.iter().map(|said| format!("\nclaim: {}: {}", said.title, one_line(&said.why)));
     let quote = if quote.is_empty() { String::new() } else { format!("\nquote: {quote}") };
-    format!("id: {}\n{} on {place}{}{quote}", finding.id, finding.raised_as(), claims.collect::<String>())
+    format!("id: {}\n{} on {place}{quote}{}", finding.id, finding.raised_as(), claims.collect::<String>())
 }

@@ -2,8 +2,8 @@
 
 use crate::{review::Kind, run::Duty};
 
-const SEAT: &str = "You are one seat on a review board. The text above gives your field; pass over what it says of voting \
-    and of how to lay out a report. You read alone, other seats cover other fields, and code checks what you report. You \
+const SEAT: &str = "You are one seat on a review board. From the text above, take only what to look for; where \
+    it differs on how to judge or to answer, follow this. You read alone, other seats cover other fields, and code checks what you report. You \
     run nothing and cannot ask questions.";
 
 const CHANGE: &str = "The subject is a change, as a diff: a line that starts with + is added, one with - is removed, and \
@@ -37,8 +37,8 @@ that something is missing.
   - why: the trigger, and what goes wrong
   - fix: the smallest change that mends it
   - severity: blocker, condition or note
-- lookups: a list, usually empty. To see more, give a `path` for a file, a `search` for an exact text in any file, or both \
-for the matches in one file. You then answer again, twice at most.";
+- lookups: a list of at most 8, usually empty. Each has a `path` for a file, a `search` for an exact text in any file, or \
+both for the matches in one file. You then answer again, twice at most, and the findings that you gave still count.";
 
 const CHALLENGER: &str = "You are the challenger on a review board. The text above gives your cast of mind; pass over \
 what it says of how to lay out a report. Seats have raised the findings below. Try honestly to refute each from the \

@@ -12,6 +12,8 @@ pub struct Ruling {
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub enum Challenge {
     Upheld,
+    /// No ruling, or none that is clear. It upholds.
+    Silent,
     /// With a quote that is in the text as it now stands.
     Refuted {
         path: String,
@@ -24,7 +26,7 @@ pub enum Challenge {
     },
 }
 
-/// One ruling at most for each finding of the `docket`. Two that differ uphold it.
+/// One ruling for each finding of the `docket`.
 pub(super) fn check(
     claims: &[RulingClaim],
     docket: &[Finding],
@@ -32,7 +34,7 @@ pub(super) fn check(
     sources: &mut Sources<'_>,
 ) -> Vec<Ruling> {
     let named = |id: &str| docket.iter().find(|finding| finding.id.eq_ignore_ascii_case(id));
-    let rulings = docket.iter().filter_map(|finding| {
+    let mut ruling_on = |finding: &Finding| {
         let mut claims = claims.iter().filter(|claim| finding.id.eq_ignore_ascii_case(&claim.id));
         let claim = claims.next()?;
         let challenge = match claim.ruling.as_str() {
@@ -50,6 +52,11 @@ pub(super) fn check(
             _ => return None,
         };
         Some(Ruling { id: finding.id.clone(), challenge, why: claim.why.clone() })
-    });
-    rulings.collect()
+    };
+    let silence = |finding: &Finding| Ruling {
+        id: finding.id.clone(),
+        challenge: Challenge::Silent,
+        why: String::new(),
+    };
+    docket.iter().map(|finding| ruling_on(finding).unwrap_or_else(|| silence(finding))).collect()
 }

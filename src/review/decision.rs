@@ -5,12 +5,15 @@ use std::{
     collections::{BTreeMap, BTreeSet, HashMap},
 };
 
-use super::{Challenge, Check, Raised, Ruling, SeatAnswer, Severity};
+use super::{Challenge, Check, Raised, Room, Ruling, SeatAnswer, Severity};
 use crate::{
     Role,
     council::Verdict,
     run::{Journal, Plan, Reading, StepId},
 };
+
+/// A finding in fewer tokens cannot be ruled on. One that is left out stands.
+const LEAST_FINDING_TOKENS: usize = 100;
 
 /// What one seat said of a finding.
 #[derive(Debug, Clone, PartialEq, Eq)]
@@ -30,7 +33,7 @@ pub struct Finding {
     pub check: Check,
     /// The strictest first. Never empty.
     pub statements: Vec<Statement>,
-    /// `None` where the challenger was silent, or was not asked.
+    /// `None` unless a challenger had it before them, and answered.
     pub ruling: Option<Ruling>,
     /// The ids of those that were merged into it.
     pub duplicates: Vec<String>,
@@ -55,11 +58,15 @@ impl Finding {
     }
 
     pub fn lowering(&self) -> Option<Lowering> {
-        match self.ruling.as_ref().map(|ruling| &ruling.challenge) {
-            _ if self.check.is_not_found() => Some(Lowering::QuoteNotFound),
-            Some(Challenge::Refuted { .. }) => Some(Lowering::Refuted),
-            _ => None,
+        if self.check.is_not_found() {
+            Some(Lowering::QuoteNotFound)
+        } else {
+            self.is_refuted().then_some(Lowering::Refuted)
         }
+    }
+
+    fn is_refuted(&self) -> bool {
+        matches!(self.ruling, Some(Ruling { challenge: Challenge::Refuted { .. }, .. }))
     }
 
     /// It drops once at most, so a blocker is never less than a condition.
@@ -73,11 +80,6 @@ impl Finding {
             seats.extend((!seats.contains(&&statement.seat)).then_some(&statement.seat));
         }
         seats
-    }
-
-    /// Whether it goes before the challenger of `part`.
-    pub(crate) fn is_contested_in(&self, part: usize) -> bool {
-        self.parts.contains(&part)
     }
 
     fn new(Raised { id, severity, title, why, fix, path, check }: Raised, seat: &Role, part: usize) -> Self {
@@ -112,7 +114,7 @@ impl Finding {
 }
 
 /// What the seats have raised so far, merged by id, in the order of the plan.
-pub(crate) fn pool(plan: &Plan, journal: &Journal) -> Vec<Finding> {
+fn pool(plan: &Plan, journal: &Journal) -> Vec<Finding> {
     let mut turns: BTreeMap<StepId, Vec<&SeatAnswer>> = BTreeMap::new();
     for answer in journal.all_answers() {
         if let Some(seat) = answer.reading.as_findings() {
@@ -134,6 +136,15 @@ pub(crate) fn pool(plan: &Plan, journal: &Journal) -> Vec<Finding> {
     findings
 }
 
+/// The blockers and conditions that go before the challenger of `part`: the strictest first, as many as there is room for.
+pub(crate) fn docket(plan: &Plan, journal: &Journal, part: usize, room: Room) -> Vec<Finding> {
+    let mut docket = pool(plan, journal);
+    docket.retain(|finding| finding.parts.contains(&part));
+    docket.sort_by_key(|finding| Reverse(finding.raised_as()));
+    docket.truncate((room.follow_up / LEAST_FINDING_TOKENS).max(1));
+    docket
+}
+
 /// The findings as they stand. They are the last word only once every step of the plan has finished.
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub struct Decision {
@@ -153,7 +164,9 @@ impl Decision {
         for ruling in rulings.flatten() {
             let Some(finding) = places.get(&ruling.id).map(|place| &mut findings[*place]) else { continue };
             // The challengers of two parts may both rule on it.
-            if finding.ruling.is_none() || ruling.challenge == Challenge::Upheld {
+            let is_open =
+                finding.ruling.as_ref().is_none_or(|earlier| earlier.challenge == Challenge::Silent);
+            if is_open || ruling.challenge == Challenge::Upheld {
                 finding.ruling = Some(ruling.clone());
             }
         }
@@ -188,10 +201,13 @@ fn merge_duplicates(findings: Vec<Finding>, places: &HashMap<String, usize>) -> 
             }
             place
         });
-        let is_unfounded =
-            |place: usize| findings[place].as_ref().is_some_and(|finding| finding.check.is_not_found());
+        let (Some(said_copy), Some(said_original)) = (&findings[copy], &findings[original]) else { continue };
+        // A refutation answers the claims that were under its id, and no others.
+        if said_copy.is_refuted() || said_original.is_refuted() {
+            continue;
+        }
         // Calling a real quote the copy of an invented one is no evidence against it.
-        if is_unfounded(original) && !is_unfounded(copy) {
+        if footing(said_copy) > footing(said_original) {
             (copy, original) = (original, copy);
         }
         if let Some(mut absorbed) = findings[copy].take_if(|_| copy != original)
@@ -204,4 +220,13 @@ fn merge_duplicates(findings: Vec<Finding>, places: &HashMap<String, usize>) -> 
         }
     }
     findings.into_iter().flatten().collect()
+}
+
+/// How much a finding has to show for itself.
+fn footing(finding: &Finding) -> u8 {
+    match finding.check {
+        Check::NotFound(_) => 0,
+        Check::Omission => 1,
+        Check::Quoted(_) => 2,
+    }
 }

@@ -1,6 +1,6 @@
 //! Reads a unified diff as git, `diff -u` and people write it. None of its text is dropped.
 
-use std::{iter::Peekable, str::Lines};
+use std::{ffi::OsStr, iter::Peekable, path::Path, str::Lines};
 
 use squad_ports::workspace::{Form, Skipped, SubjectFile, check_file_count};
 
@@ -24,7 +24,7 @@ pub(super) fn parse(name: &str, text: &str) -> Result<Option<Patch>, Error> {
     let plain = text.contains("\u{1b}[1m").then(|| without_colours(text));
     let mut reader =
         Reader { lines: plain.as_deref().unwrap_or(text).lines().peekable(), patch: Patch::default() };
-    let is_prose = [".md", ".rst", ".adoc"].iter().any(|ending| name.to_lowercase().ends_with(ending));
+    let may_open_with_prose = may_open_with_prose(name, plain.as_deref().unwrap_or(text));
     let mut other_text = String::new();
     while let Some(line) = reader.lines.peek().copied() {
         let is_first = reader.patch.files.is_empty() && reader.patch.skipped.is_empty();
@@ -35,10 +35,12 @@ pub(super) fn parse(name: &str, text: &str) -> Result<Option<Patch>, Error> {
                  `git diff HEAD^1 HEAD` does",
             ));
         } else if line.starts_with(GIT_HEADER) || reader.is_at_paths() {
-            reader.file();
+            reader.file()?;
             check_file_count(reader.patch.files.len() + reader.patch.skipped.len())?;
         } else if is_first
-            && (line.starts_with("```") || line.starts_with("~~~") || (is_prose && !line.is_empty()))
+            && (line.starts_with("```")
+                || line.starts_with("~~~")
+                || (!may_open_with_prose && !line.is_empty()))
         {
             return Ok(None);
         } else {
@@ -56,6 +58,21 @@ pub(super) fn parse(name: &str, text: &str) -> Result<Option<Patch>, Error> {
     Ok(Some(patch))
 }
 
+/// Source code and manuals hold diffs as examples. Only these have other text before a real one.
+fn may_open_with_prose(name: &str, text: &str) -> bool {
+    let extension = Path::new(name).extension().map(OsStr::to_ascii_lowercase);
+    extension.is_none_or(|extension| extension == "diff" || extension == "patch")
+        || ["commit ", "From ", "diff ", "Index: "].iter().any(|start| text.starts_with(start))
+}
+
+fn breaks_off(path: &str) -> Error {
+    let why = format!(
+        "the diff breaks off in {}, so some of the change is missing; give the whole output of git",
+        shown_path(path)
+    );
+    Error::refused("subject_unreadable", why)
+}
+
 struct Reader<'a> {
     lines: Peekable<Lines<'a>>,
     patch: Patch,
@@ -67,6 +84,8 @@ struct Header {
     new_path: String,
     form: Option<Form>,
     is_renamed: bool,
+    /// It has an `index` line, so git wrote it and its counts are right.
+    is_exact: bool,
     remarks: Vec<String>,
     why_skipped: Option<&'static str>,
 }
@@ -77,7 +96,11 @@ impl Reader<'_> {
         ["--- ", "+++ ", "@@"].iter().all(|start| ahead.next().is_some_and(|line| line.starts_with(start)))
     }
 
-    fn file(&mut self) {
+    fn is_at_end(&self) -> bool {
+        self.lines.clone().all(|line| line.trim().is_empty())
+    }
+
+    fn file(&mut self) -> Result<(), Error> {
         let mut header = Header::default();
         if let Some(line) = self.lines.next_if(|line| line.starts_with(GIT_HEADER)) {
             header.set_paths(paths_of_git_header(&line[GIT_HEADER.len()..]));
@@ -91,47 +114,68 @@ impl Reader<'_> {
             let paths = (path(), path());
             header.set_paths(paths);
         }
-        let hunks = self.hunks(&header.new_path);
+        let hunks = self.hunks(&header)?;
         if let Some(why) = header.why_skipped.filter(|_| !hunks.lines().any(is_text_of_a_file)) {
             // The data of a binary patch runs up to the next file.
             while hunks.is_empty() && self.lines.next_if(|line| is_binary_data(line)).is_some() {}
-            return self.patch.skipped.push(Skipped::new(header.new_path, why));
+            self.patch.skipped.push(Skipped::new(header.new_path, why));
+            return Ok(());
+        }
+        let says_nothing = header.form.is_none() && !header.is_renamed && header.remarks.is_empty();
+        let lacks_its_hunks = self.lines.peek().is_some_and(|line| line.starts_with("--- "));
+        if hunks.is_empty() && (lacks_its_hunks || (says_nothing && self.is_at_end())) {
+            return Err(breaks_off(&header.new_path));
         }
         let mut file = SubjectFile::new(header.new_path, header.form.unwrap_or(Form::Changed), hunks);
         file.renamed_from = header.is_renamed.then_some(header.old_path);
         file.remark = (!header.remarks.is_empty()).then(|| header.remarks.join("; "));
         self.patch.files.push(file);
+        Ok(())
     }
 
     /// A hunk's counts are only a guide: a diff that a person or a model typed seldom has them right.
-    fn hunks(&mut self, path: &str) -> String {
-        const MOST_WARNINGS: usize = 5;
+    fn hunks(&mut self, header: &Header) -> Result<String, Error> {
+        let path = shown_path(&header.new_path);
         let mut text = String::new();
         while let Some(line) = self.lines.next_if(|line| line.starts_with("@@")) {
             text.extend([line, "\n"]);
-            let (mut old, mut new) = HunkHeader::parse(line).map_or((0, 0), |header| header.counts());
-            while let Some(line) = self.hunk_line(old > 0, new > 0) {
+            let counts = HunkHeader::parse(line).map(|header| header.counts());
+            if counts.is_none() {
+                self.warn(format!(
+                    "A hunk of {path} has no line numbers, so those of its findings may be wrong."
+                ));
+            }
+            let (mut old, mut new) = counts.unwrap_or_default();
+            while let Some(line) = self.hunk_line(old > 0, new > 0, header.is_exact) {
                 match line.as_bytes().first() {
                     Some(b'\\') => continue,
                     Some(b'-') => old = old.saturating_sub(1),
                     Some(b'+') => new = new.saturating_sub(1),
                     _ => (old, new) = (old.saturating_sub(1), new.saturating_sub(1)),
                 }
-                text.extend([if line.is_empty() { " " } else { &line }, "\n"]);
+                text.extend([if line.starts_with(['+', '-', ' ']) { "" } else { " " }, &line, "\n"]);
             }
             // Trimming a diff takes its last unchanged lines if they are blank, from both sides alike.
-            if (old != new || old > 3) && self.patch.warnings.len() < MOST_WARNINGS {
-                let path = shown_path(path);
-                self.patch.warnings.push(format!(
-                    "A hunk of {path} is shorter than its header says, so the diff may have been cut short."
-                ));
+            if old == new && old <= 3 {
+                continue;
+            } else if header.is_exact && self.is_at_end() {
+                return Err(breaks_off(&header.new_path));
             }
+            self.warn(format!(
+                "A hunk of {path} is shorter than its header says, so the diff may have been cut short."
+            ));
         }
-        text
+        Ok(text)
     }
 
-    /// Editors strip the space that marks a blank line as unchanged.
-    fn hunk_line(&mut self, expects_old: bool, expects_new: bool) -> Option<String> {
+    fn warn(&mut self, warning: String) {
+        const MOST_WARNINGS: usize = 5;
+        let warnings = &mut self.patch.warnings;
+        warnings.extend((warnings.len() < MOST_WARNINGS && !warnings.contains(&warning)).then_some(warning));
+    }
+
+    /// Editors and chat windows strip the space that marks a line as unchanged.
+    fn hunk_line(&mut self, expects_old: bool, expects_new: bool, is_exact: bool) -> Option<String> {
         let line = *self.lines.peek()?;
         let goes_on = || {
             let next = self.lines.clone().find(|line| !line.is_empty());
@@ -139,9 +183,14 @@ impl Reader<'_> {
         };
         let belongs = match line.as_bytes().first() {
             Some(b'-') if line == "-- " => expects_old,
-            Some(b'-') => !self.is_at_paths(),
+            Some(b'-') => (is_exact && expects_old) || !self.is_at_paths(),
             Some(b'+' | b' ' | b'\\') => true,
-            Some(_) => false,
+            Some(_)
+                if ["@@", "diff ", "Index: ", "=====", "```"].iter().any(|start| line.starts_with(start)) =>
+            {
+                false
+            }
+            Some(_) => expects_old && expects_new,
             None => {
                 (expects_old && expects_new)
                     || (self.lines.clone().take(3).any(|line| !line.is_empty()) && goes_on())
@@ -168,12 +217,16 @@ impl Header {
             self.remarks.push(line.into());
         } else if line.starts_with("Binary files ") || line == "GIT binary patch" {
             self.why_skipped = Some("binary");
-        } else if !["index ", "similarity ", "dissimilarity "].iter().any(|start| line.starts_with(start)) {
+        } else if line.starts_with("index ") {
+            self.is_exact = true;
+        } else if !["similarity ", "dissimilarity "].iter().any(|start| line.starts_with(start)) {
             return false;
         }
-        if line.ends_with(" 160000") {
+        let mode =
+            line.rsplit(' ').next().filter(|_| !line.starts_with("rename ") && !line.starts_with("copy "));
+        if mode == Some("160000") {
             self.why_skipped = Some("a submodule; its files are in another repository");
-        } else if line.ends_with(" 120000") {
+        } else if mode == Some("120000") {
             self.remarks.push("a symbolic link, shown as the name of its target".into());
         }
         true

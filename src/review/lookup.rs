@@ -8,7 +8,10 @@ use super::{
     shown_path,
     sources::Sources,
 };
-use crate::budget::tokens::{abridge, room_for};
+use crate::{
+    budget::tokens::{abridge, room_for},
+    text::comma_list,
+};
 
 /// How many files of the base are opened for one search.
 const MOST_SEARCHED_FILES: usize = 20;
@@ -16,6 +19,9 @@ const MOST_MATCHES: usize = 40;
 /// The lines shown on each side of a match: in one file, and across all.
 const AROUND_IN_FILE: usize = 15;
 const AROUND: usize = 2;
+/// So few matches across all files are shown as those in one file are.
+const FEW_MATCHES: usize = 3;
+const MOST_NEIGHBOURS: usize = 40;
 const LONGEST_LINE_BYTES: usize = 500;
 
 #[derive(Debug, Clone, PartialEq, Eq)]
@@ -70,7 +76,9 @@ fn result(lookup: &Lookup, sources: &Sources<'_>) -> String {
     let text = match lines {
         Some(lines) if lookup.search.is_empty() => joined(&lines, usize::MAX),
         Some(lines) => excerpts(&path, &lines, &lookup.search, AROUND_IN_FILE).join("\n"),
-        None if lookup.search.is_empty() => return unavailable(&path, sources),
+        None if lookup.search.is_empty() => {
+            return unavailable(&path, sources) + &neighbours(&lookup.path, sources);
+        }
         None => search(lookup, sources),
     };
     match (text.is_empty(), sources.subject.base(), &sources.fetched.failure) {
@@ -92,6 +100,17 @@ fn unavailable(path: &str, sources: &Sources<'_>) -> String {
     }
 }
 
+/// A seat that guessed a path, or named a folder, learns what is there.
+fn neighbours(path: &str, sources: &Sources<'_>) -> String {
+    let Some(paths) = sources.fetched.neighbours.get(path).filter(|paths| !paths.is_empty()) else {
+        return String::new();
+    };
+    let mut nearest: Vec<&String> = paths.iter().collect();
+    nearest.sort_by_key(|near| (!near.starts_with(path), near.matches('/').count()));
+    let shown = nearest.iter().take(MOST_NEIGHBOURS).map(|near| shown_path(near));
+    format!("\nFiles near it: {}", comma_list(shown))
+}
+
 fn search(lookup: &Lookup, sources: &Sources<'_>) -> String {
     let subject = sources.subject;
     let holders = sources.fetched.holders.get(&lookup.search).map_or(&[][..], Vec::as_slice);
@@ -104,10 +123,16 @@ fn search(lookup: &Lookup, sources: &Sources<'_>) -> String {
     let paths: BTreeSet<&String> =
         in_subject.map(|file| &file.path).take(MOST_MATCHES).chain(opened).collect();
 
-    let found = paths.into_iter().flat_map(|path| {
-        excerpts(path, &current_lines(sources, path).unwrap_or_default(), &lookup.search, AROUND)
-    });
-    let mut found: Vec<String> = found.take(MOST_MATCHES + 1).collect();
+    let with_lines = |around| -> Vec<String> {
+        let found = paths.iter().flat_map(|path| {
+            excerpts(path, &current_lines(sources, path).unwrap_or_default(), &lookup.search, around)
+        });
+        found.take(MOST_MATCHES + 1).collect()
+    };
+    let mut found = with_lines(AROUND);
+    if found.len() <= FEW_MATCHES {
+        found = with_lines(AROUND_IN_FILE);
+    }
     if found.len() > MOST_MATCHES || holders.len() > MOST_SEARCHED_FILES {
         found.truncate(MOST_MATCHES);
         found.insert(0, "(There are more matches than these. Give a `path` or a longer `search`.)".into());

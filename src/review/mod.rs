@@ -23,7 +23,7 @@ mod turn;
 use std::{borrow::Cow, collections::BTreeMap};
 
 pub use challenge::{Challenge, Ruling};
-pub(crate) use decision::pool;
+pub(crate) use decision::docket;
 pub use decision::{Decision, Finding, Lowering, Statement};
 pub use finding::{Check, Place, Raised, Severity};
 pub use lookup::Served;

@@ -16,7 +16,7 @@ const MAX_READINGS: usize = 1_000;
 const MAX_SEATS: usize = 12;
 /// With less for the subject, a seat would judge a few lines at a time.
 const LEAST_TOKENS: usize = 500;
-const MOST_FOLLOW_UP_TOKENS: usize = 16_000;
+const MOST_FOLLOW_UP_TOKENS: usize = 24_000;
 const MOST_OVERVIEW_TOKENS: usize = 1_500;
 
 /// In tokens, what a call has beside its instructions and its part.

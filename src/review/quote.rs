@@ -1,6 +1,6 @@
 //! Finds a quote in a file. White space, diff marks and the style of quotation marks may differ; words may not.
 
-use std::{cmp::Reverse, ops::Range};
+use std::{cmp::Reverse, collections::BTreeSet, ops::Range};
 
 use squad_ports::workspace::{Form, SubjectFile};
 
@@ -8,6 +8,7 @@ use super::{
     finding::{Place, id_of_line},
     lines::{self, Line, Mark},
 };
+use crate::prompt::{STAND_IN, delimiters_in};
 
 /// It stands for lines that are not known. No quote holds one, so none matches across it.
 const GAP: char = '\n';
@@ -72,17 +73,28 @@ impl<'a> Text<'a> {
             *count += usize::from(line.mark != Mark::Unchanged);
             Some(*count)
         }));
+        let is_marked_removed = quote.starts_with('-');
         let rank = |view: &View, span: &Range<usize>| {
             let (first, last) = (view.line_at(span.start), view.line_at(span.end - 1));
             let shown_at = self.lines[first].shown_at;
             let was_shown = shown_at.is_some_and(|at| search.shown.iter().any(|shown| shown.contains(&at)));
-            (changed_before[last + 1] > changed_before[first], was_shown, shown_at.is_some())
+            let is_on_its_side = is_marked_removed == (self.lines[first].mark == Mark::Removed);
+            (changed_before[last + 1] > changed_before[first], is_on_its_side, was_shown, shown_at.is_some())
         };
-        readings(quote).iter().find_map(|wanted| {
-            let matches = views.iter().flat_map(|view| view.matches(wanted).map(move |span| (view, span)));
+        self.restored(quote).iter().flat_map(|quote| readings(quote)).find_map(|wanted| {
+            let matches = views.iter().flat_map(|view| view.matches(&wanted).map(move |span| (view, span)));
             let (view, span) = matches.min_by_key(|(view, span)| Reverse(rank(view, span)))?;
             Some(self.found(view, &span, rank(view, &span).0))
         })
+    }
+
+    /// `quote`, and what it was before the prompt hid our delimiters' name in it, so that writing that name shields no line.
+    fn restored(&self, quote: &str) -> Vec<String> {
+        const MOST_SPELLINGS: usize = 8;
+        let lines = self.lines.iter().take_while(|_| quote.contains(STAND_IN));
+        let hidden = lines.flat_map(|line| delimiters_in(line.text).map(|span| &line.text[span]));
+        let spellings = hidden.collect::<BTreeSet<_>>().into_iter().take(MOST_SPELLINGS);
+        [quote.into()].into_iter().chain(spellings.map(|hidden| quote.replace(STAND_IN, hidden))).collect()
     }
 
     fn found(&self, view: &View, span: &Range<usize>, is_changed: bool) -> Found {

@@ -45,11 +45,8 @@ impl SeatAnswer {
         };
         let needs_quote =
             findings.iter().any(|finding| finding.check.is_not_found() && !was_asked_for(finding));
-        let is_last = match flaw {
-            // Its whole answer is in hand already, and only a quote stays unfound.
-            Some(_) => earlier.last().is_some_and(was_for_quotes),
-            None => served.is_empty() && (!needs_quote || earlier.iter().any(was_for_quotes)),
-        };
+        let is_last =
+            flaw.is_none() && served.is_empty() && (!needs_quote || earlier.iter().any(was_for_quotes));
         Self { summary, findings, flaw, served, is_last }
     }
 
@@ -59,7 +56,7 @@ impl SeatAnswer {
 
     /// Why this ends the seat's tries with no answer: it is the second that cannot be read.
     pub(crate) fn fatal_flaw(&self, earlier: &[&Self]) -> Option<Flaw> {
-        self.flaw.filter(|_| !self.is_last && earlier.iter().any(|answer| answer.flaw.is_some()))
+        self.flaw.filter(|_| earlier.iter().any(|answer| answer.flaw.is_some()))
     }
 
     /// The findings of all `turns`. One whose quote was not found gives way to its next telling, and passes on its severity.

@@ -232,6 +232,11 @@ impl AnswerChecker {
         if !paths.is_empty() {
             fetched.files = workspace.read(base, &paths).await?;
         }
+        for path in turn.missed_paths(subject, fetched) {
+            let folder = path.rsplit_once('/').map_or(path, |(folder, _)| folder);
+            // A folder that cannot be listed, such as one outside the repository, has nothing to show.
+            fetched.neighbours.insert(path.into(), workspace.list(base, folder).await.unwrap_or_default());
+        }
         Ok(())
     }
 }

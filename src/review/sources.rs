@@ -20,6 +20,8 @@ pub(super) struct Fetched {
     pub files: BTreeMap<String, String>,
     /// For each text that was searched for, the paths that hold it.
     pub holders: BTreeMap<String, Vec<String>>,
+    /// For each path that was asked for and is not there, the files of its folder.
+    pub neighbours: BTreeMap<String, Vec<String>>,
     /// Why the repository could not be read, if it could not.
     pub failure: Option<String>,
 }

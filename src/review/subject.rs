@@ -45,6 +45,7 @@ impl Subject {
             warnings = patch.warnings;
         }
         let Contents { files, skipped, revisions, .. } = contents;
+        files.iter().try_for_each(SubjectFile::check_size)?;
         let digest = digest(&files, &skipped);
         let subject = Self { kind, name: name.into(), digest, revisions, files, skipped, warnings };
         let has_substance = |file: &SubjectFile| file.form.is_diff() || !file.text.trim().is_empty();

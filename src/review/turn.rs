@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use squad_ports::Finish;
 
 use super::{
-    Pinned, SeatAnswer, Subject, challenge, pool,
+    Pinned, SeatAnswer, Subject, challenge, docket,
     reply::{RulingClaim, SeatReply, read_rulings},
     sources::{Fetched, Sources},
 };
@@ -29,6 +29,15 @@ impl Turn {
     pub(super) fn searches(&self) -> BTreeSet<&str> {
         let Self::Seat(reply) = self else { return BTreeSet::new() };
         reply.lookups.iter().map(|lookup| lookup.search.as_str()).filter(|text| !text.is_empty()).collect()
+    }
+
+    /// The files that were asked for whole, and are not there.
+    pub(super) fn missed_paths(&self, subject: &Subject, fetched: &Fetched) -> Vec<&str> {
+        let Self::Seat(reply) = self else { return Vec::new() };
+        let sources = Sources::new(subject, fetched);
+        let paths =
+            reply.lookups.iter().filter(|lookup| lookup.search.is_empty()).map(|lookup| &*lookup.path);
+        paths.filter(|path| sources.lines(&sources.resolve(path)).is_empty()).collect()
     }
 
     /// The files that must be read from the base, once it is searched.
@@ -65,8 +74,7 @@ impl Turn {
                 ))
             }
             Self::Challenge(claims) => {
-                let mut docket = pool(&run.header.plan, &run.journal);
-                docket.retain(|finding| finding.is_contested_in(index));
+                let docket = docket(&run.header.plan, &run.journal, index, pinned.room);
                 Reading::Rulings(claims.map(|claims| challenge::check(&claims, &docket, part, &mut sources)))
             }
         }

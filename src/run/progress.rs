@@ -225,13 +225,16 @@ impl<'a> Progress<'a> {
     }
 }
 
-/// A step ends with its first answer that calls for no other, or with its last turn.
+/// A step ends with its first answer that calls for no other, or with its last turn. No number of turns makes a
+/// part read, so a seat of a review ends only with such an answer.
 fn final_answers<'a>(plan: &Plan, journal: &'a Journal) -> Vec<Option<&'a Answer>> {
     let mut finals = vec![None; plan.steps.len()];
-    let mut turns = vec![0; plan.steps.len()];
+    let mut turns = vec![0_usize; plan.steps.len()];
     for answer in journal.all_answers() {
         turns[answer.step] += 1;
-        if answer.reading.is_final() || turns[answer.step] >= plan.steps[answer.step].turns {
+        let step = &plan.steps[answer.step];
+        let is_out_of_turns = step.duty != Duty::Findings && turns[answer.step] >= step.turns.into();
+        if answer.reading.is_final() || is_out_of_turns {
             finals[answer.step].get_or_insert(answer);
         }
     }

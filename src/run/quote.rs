@@ -27,7 +27,10 @@ impl Quote {
                 let (prices, max_output_tokens) = rates(step);
                 let cost =
                     prices.worst_case(&prompt::largest_call_for(run, id, cast, max_output_tokens)?).cost;
-                worst_case += (run.journal.answers(id).count()..step.turns.into()).map(|_| cost).sum();
+                // A seat that is tried again after a failure may be past its turns, and has one more.
+                let turns_left =
+                    usize::from(step.turns).saturating_sub(run.journal.answers(id).count()).max(1);
+                worst_case += (0..turns_left).map(|_| cost).sum();
             }
         }
         Ok(worst_case)

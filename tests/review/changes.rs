@@ -137,6 +137,7 @@ async fn a_change_cannot_hide_a_file_and_the_base_can_mark_one_as_generated() {
         [&[0xff, 0xfe][..], &"Invoke-Hidden\r\n".bytes().flat_map(|byte| [byte, 0]).collect::<Vec<_>>()]
             .concat(),
     );
+    repository.write("mixed.js", b"// \0 \xff\nbackdoor_behind_a_nul_and_a_stray_byte(request);\n");
     repository.commit(&[
         (".gitattributes", "dist/** linguist-generated\nmarked.py linguist-generated -diff binary\n"),
         ("marked.py", "marked_backdoor()\n"),
@@ -144,11 +145,38 @@ async fn a_change_cannot_hide_a_file_and_the_base_can_mark_one_as_generated() {
         ("dist/bundle.js", "minified()\n"),
     ]);
     let (result, shown) = read(&program, &[]).await;
-    assert_has(&shown, &["+marked_backdoor()", "+backdoor_behind_a_nul();", "+Invoke-Hidden\n"]);
+    assert_has(
+        &shown,
+        &["+marked_backdoor()", "+backdoor_behind_a_nul();", "+Invoke-Hidden\n", "a_stray_byte"],
+    );
     assert_lacks(&shown, &["minified()"]);
     assert_eq!(
         result["coverage"]["skipped"],
         json!([{ "path": "dist/bundle.js", "why": "the base marks it as generated" }])
+    );
+}
+
+#[tokio::test]
+async fn the_plain_text_of_a_file_that_git_keeps_encrypted_is_not_read() {
+    let program = Program::new();
+    let attributes = "*.key filter=vault\n*.secret filter=git-crypt\n";
+    let files = [
+        (".gitattributes", attributes),
+        ("api.key", "\0CIPHER\0\0"),
+        ("dos.txt", "one\n"),
+        ("was.txt", "one\n"),
+    ];
+    let repository = Repository::branched(program.folder(), &files);
+    repository.write("api.key", "plain-0123\n");
+    repository.write("new.secret", "plain-0123\n");
+    repository.write("dos.txt", "one\r\n");
+    repository.write("was.txt", "\0\0");
+    let (result, shown) = read(&program, &[]).await;
+    assert_lacks(&shown, &["-0123"]);
+    assert_has(shown, &["=== dos.txt (only its line ends"]);
+    assert_includes(
+        &result["coverage"]["skipped"],
+        json!([{ "path": "api.key" }, { "path": "new.secret" }, { "why": "binary now, though it was text" }]),
     );
 }
 

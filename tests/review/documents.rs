@@ -109,6 +109,30 @@ async fn a_folder_gives_its_documents_and_never_what_is_ignored_hidden_or_linked
 }
 
 #[tokio::test]
+async fn a_tracked_file_is_read_though_a_rule_would_ignore_it_and_a_hooks_variables_change_nothing() {
+    let (program, repository) = on_branch();
+    repository.commit(&[("docs/kept.log", "Kept."), ("docs/gone.md", "Gone.")]);
+    std::fs::remove_file(repository.root.join("docs/gone.md")).unwrap();
+    write_files(&repository.root, &[(".gitignore", "/docs/*.log\n"), ("docs/private.log", "ignored-0123")]);
+    let model = content_board().await;
+    let git_folder = repository.root.join(".git");
+    for program in [program.clone(), program.with_variable("GIT_DIR", git_folder.to_str().unwrap())] {
+        let result = review(&program, &model, &["docs"]).await.ok().json();
+        assert_eq!(result["coverage"], json!({ "read": ["docs/kept.log"], "skipped": [] }));
+        assert_eq!(review(&program, &model, &["docs/private.log"]).await.code, 1);
+    }
+}
+
+#[tokio::test]
+async fn outside_a_repository_a_folder_keeps_to_its_ignore_file() {
+    let program = Program::new();
+    let files = [(".gitignore", "*.log\n"), ("a/b.md", "B."), ("a/c.log", "C."), ("a/.d/e.md", "E.")];
+    write_files(program.folder(), &files);
+    let result = review(&program, &content_board().await, &["a"]).await.ok().json();
+    assert_includes(&result["coverage"], json!({ "read": ["a/b.md"], "skipped": [{ "path": "a/.d" }] }));
+}
+
+#[tokio::test]
 async fn a_damaged_docx_or_pdf_is_named() {
     let program = Program::new();
     write_files(program.folder(), &[("a.docx", "PK\u{3}\u{4}cut"), ("a.pdf", "%PDF-1.7\ncut")]);
@@ -132,16 +156,18 @@ async fn docx_and_pdf_are_read_and_quoted_and_a_scan_is_refused() {
         &[
             ("design.md", &format!("{DESIGN}\n{tracked}\n")),
             ("scan.md", PICTURE),
+            ("covered.md", &format!("Cover.{}", format!("\n\n{PAGE_BREAK}\n\n{PICTURE}").repeat(2))),
+            ("embedded.md", "Text.\n\n```{=openxml}\n<w:altChunk/>\n```"),
             ("mixed.md", &format!("Cover.\n\n{PAGE_BREAK}\n\n{PICTURE}\n")),
         ],
     );
-    for name in ["design", "scan", "mixed"] {
+    for name in ["design", "scan", "mixed", "covered", "embedded"] {
         run_in(&program, "pandoc", &[&format!("{name}.md"), "--output", &format!("{name}.docx")]);
     }
     run_in(
         &program,
         "soffice",
-        &["--headless", "--convert-to", "pdf", "design.docx", "scan.docx", "mixed.docx"],
+        &["--headless", "--convert-to", "pdf", "design.docx", "scan.docx", "mixed.docx", "covered.docx"],
     );
     run_in(&program, "soffice", &["--headless", "--convert-to", "docx", "--outdir", "writer", "design.docx"]);
 
@@ -173,6 +199,8 @@ async fn docx_and_pdf_are_read_and_quoted_and_a_scan_is_refused() {
     for (path, said) in [
         ("scan.pdf", "probably scanned; add text to it with OCR"),
         ("scan.docx", "pictures and no text"),
+        ("covered.pdf", "2 of the PDF's 3 pages have no text"),
+        ("embedded.docx", "embedded in another format"),
         (".", "OCR"),
     ] {
         let output = review(&program, &model, &[path]).await;

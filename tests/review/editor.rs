@@ -56,7 +56,14 @@ async fn the_client_does_each_step_and_the_server_checks_its_quotes() {
     );
     let mut first = raises(&[finding("blocker", APP, "send_file(name)")]);
     first["lookups"] = json!([{ "path": "app/paths.py" }]);
-    assert_has(editor.call("squad_continue", answer(run, "1-security", &first)).await.text, &["due again"]);
+    assert_has(
+        editor.call("squad_continue", answer(run, "1-security", &first)).await.text,
+        &["Recorded 1 finding, with 1 quote not found.", "due again", "the cursor \"new\""],
+    );
+    let news =
+        editor.call("squad_step", json!({ "runId": run, "step": "1-security", "cursor": "new" })).await.text;
+    assert_has(&news, &["is_relative_to", "under the same title", "squad_continue"]);
+    assert_lacks(&news, &["total_big_", "Think in attack paths"]);
 
     // The run outlasts the server, and a seat learns nothing of another's findings.
     let editor = elsewhere.editor(&[]).await;

@@ -163,7 +163,15 @@ async fn sarif_passes_its_schema_and_sarif_tools_reads_it() {
         fs::write(files.path().join("review.sarif"), output.stdout).unwrap();
         run(
             "check-jsonschema",
-            &["--schemafile", schema.to_str().unwrap(), "--default-filetype", "json", "review.sarif"],
+            &[
+                "--schemafile",
+                schema.to_str().unwrap(),
+                "--default-filetype",
+                "json",
+                "--regex-variant",
+                "nonunicode",
+                "review.sarif",
+            ],
         );
         assert_has(run("sarif", &["summary", "review.sarif"]), &counts);
     }

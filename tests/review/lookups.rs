@@ -37,6 +37,19 @@ async fn a_seat_reads_tracked_files_as_they_now_stand_and_may_quote_them() {
     assert_has(&prompts(&model, "challenger")[0], &["far_above(strict=True)"]);
 }
 
+#[tokio::test]
+async fn a_wrong_path_is_answered_with_its_neighbours_and_no_attribute_hides_a_file_from_a_search() {
+    let (program, repository) = on_branch();
+    repository.write(".git/info/attributes", "*.py binary\n");
+    let lookups = json!([{ "path": "app/path.py" }, { "search": "def inside" }]);
+    let model = board(move |role, _| (role == "tester").then(|| looks_up(lookups.clone()))).await;
+    review(&program, &model, &[]).await.ok();
+    assert_has(
+        &prompts(&model, "tester")[1],
+        &["Files near it: app/files.py, app/paths.py", "is_relative_to"],
+    );
+}
+
 #[cfg(unix)]
 #[tokio::test]
 async fn no_look_up_or_quote_reaches_an_ignored_file_a_links_target_or_a_file_outside() {
@@ -88,6 +101,6 @@ async fn findings_of_every_turn_count_and_a_piped_diff_has_only_itself_to_look_i
     assert_eq!(output.code, 3);
     assert_has(
         &prompts(&model, "security")[1],
-        &["only the subject's own files", "--- app/files.py, from line 5"],
+        &["only the subject's own files", "--- app/files.py, from line 4"],
     );
 }

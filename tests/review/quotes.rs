@@ -139,6 +139,15 @@ fn words_are_whole_and_lines_that_are_far_apart_are_no_span() {
 }
 
 #[test]
+fn a_line_that_was_moved_is_placed_on_the_side_that_its_mark_names() {
+    let diff = "@@ -1,2 +1,2 @@\n-check()\n send()\n+check()\n";
+    assert_eq!(
+        ["-check()", "+check()", "check()"].map(|quote| lines(Form::Changed, diff, quote).unwrap().0),
+        [1, 2, 2]
+    );
+}
+
+#[test]
 fn lines_that_repeat_have_ids_of_their_own() {
     let file = SubjectFile::new("a.py", Form::Text, "save(user)\nfirst()\nsave(user)\nsecond()\n");
     let id = |quote| find_quote(&file, quote).unwrap().0;

@@ -107,13 +107,14 @@ impl Server {
     }
 
     pub(crate) async fn step(&self, fetch: FetchStep, caller: &Caller) -> Result<Reply, Error> {
-        let cursor = fetch.cursor.as_deref().map(str::parse::<Cursor>).transpose()?;
         let run = self.squad.runs().peek(caller, fetch.run.id()?).await?;
         let step = run.due_step(&fetch.step)?;
         let cast = self.squad.casts().chosen_by(&run.header.options)?.clone();
         self.squad
             .cores()
-            .run(caller.tenant(), run.text_bytes(), move || reply::step(&run, step, &cast, cursor))
+            .run(caller.tenant(), run.text_bytes(), move || {
+                reply::step(&run, step, &cast, fetch.cursor.as_deref())
+            })
             .await
     }
 

@@ -10,8 +10,8 @@ use squad_ports::workspace::{Contents, Skipped, SubjectFile, Unavailable};
 
 /// A small change to a large file is within the limits, so this is well above the limit on its diff.
 pub(crate) const MAX_SOURCE_BYTES: usize = 64 << 20;
-/// A file of more NULs than one in this many characters is no text.
-const CHARS_PER_NUL: usize = 20;
+/// A file with a NUL is no text if more than one in this many characters is a NUL or cannot be decoded.
+const CHARS_PER_ODDITY: usize = 20;
 
 pub(crate) enum Content {
     /// With LF line ends.
@@ -27,8 +27,8 @@ impl Content {
     pub(crate) fn of(bytes: &[u8]) -> Self {
         let (text, _, has_errors) = encoding_rs::UTF_8.decode(bytes);
         // Git takes one NUL for a binary file, which would let a comment hide code from the seats.
-        let nuls = text.matches('\0').count();
-        if nuls > 0 && (has_errors || nuls * CHARS_PER_NUL > text.len()) {
+        let oddities = || text.matches(['\0', char::REPLACEMENT_CHARACTER]).count();
+        if text.contains('\0') && oddities() * CHARS_PER_ODDITY > text.chars().count() {
             Self::Binary
         } else if bytes.len() > MAX_SOURCE_BYTES {
             Self::TooLarge

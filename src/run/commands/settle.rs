@@ -106,14 +106,7 @@ fn record(
     let step = attempt.step;
     let read = || Reading::of(draft.run.step(step).duty, &completion.text, completion.finish);
     let reading = returned.checked.clone().unwrap_or_else(read);
-    if let Some(flaw) = draft.run.journal.fatal_flaw(step, &reading) {
-        let remedy = match flaw {
-            Flaw::CutOff => format!("raise {}, or try another model", policy.setting_names.max_output_tokens),
-            _ => "try again, or try another model".into(),
-        };
-        let message = format!("for the second time its answer could not be read, since {flaw}; {remedy}");
-        return Err(Failure { code: FailureCode::AnswerUnreadable, message, step });
-    }
+    let fatal_flaw = draft.run.journal.fatal_flaw(step, &reading);
     if let Some(activity) = draft.activity() {
         activity.setbacks.remove(&attempt.step);
     }
@@ -127,7 +120,14 @@ fn record(
         started_at: attempt.started_at,
         finished_at: draft.now,
     }));
-    Ok(())
+    // It is journaled all the same, since what findings could be read in it still count.
+    let Some(flaw) = fatal_flaw else { return Ok(()) };
+    let remedy = match flaw {
+        Flaw::CutOff => format!("raise {}, or try another model", policy.setting_names.max_output_tokens),
+        _ => "try again, or try another model".into(),
+    };
+    let message = format!("once more its answer could not be read, since {flaw}; {remedy}");
+    Err(Failure { code: FailureCode::AnswerUnreadable, message, step })
 }
 
 fn schedule_retry(draft: &mut Draft, attempt: &Attempt, error: &ModelError) -> Result<(), Failure> {

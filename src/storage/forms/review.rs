@@ -67,6 +67,7 @@ stored_struct!(Place as PlaceForm {
 stored_struct!(Ruling as RulingForm { id: String, challenge: Challenge, why: String });
 stored_enum!(Challenge as ChallengeForm {
     Upheld = "upheld",
+    Silent = "silent",
     Refuted { path: String, place: Place } = "refuted",
     Unproven = "unproven",
     Duplicate { of: String } = "duplicate",

@@ -10,9 +10,11 @@ impl Review<'_> {
     pub fn annotations(&self) -> String {
         let (label, text) = self.outcome();
         let mut lines = vec![match self.run.header.verdict {
-            Some(_) => format!("{label} {text}"),
+            Some(_) => format!("{label} {text} {}", self.extent(&self.coverage())),
             None => error(&text),
         }];
+        let caution = |text: &String| command("warning", &[("title", "Caution".into())], text);
+        lines.extend(self.cautions().iter().map(caution));
         for finding in &self.decision.findings {
             let level = match finding.severity() {
                 Severity::Blocker => "error",

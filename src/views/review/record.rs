@@ -86,7 +86,7 @@ impl Review<'_> {
         blocks
     }
 
-    fn extent(&self, coverage: &Coverage) -> String {
+    pub(super) fn extent(&self, coverage: &Coverage) -> String {
         let mut text = format!("{} read", counted(coverage.read.len(), "file"));
         if self.subject().kind == Kind::Change && coverage.unread.is_empty() {
             let (added, removed) = self.subject().changed_lines();
@@ -98,7 +98,7 @@ impl Review<'_> {
         text + "."
     }
 
-    fn cautions(&self) -> Vec<String> {
+    pub(super) fn cautions(&self) -> Vec<String> {
         let mut cautions = self.run.header.plan.notes.clone();
         let progress = self.run.progress();
         for (id, step) in self.run.header.plan.steps.iter().enumerate() {

@@ -61,7 +61,7 @@ pub struct FindingReport {
     pub seats: Vec<Role>,
     /// `quoted`, `omission` or `not-found`.
     pub check: &'static str,
-    /// `upheld` or `refuted`; absent if it was put to no challenger.
+    /// `upheld` or `refuted`; absent if no challenger answered on it.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub challenge: Option<&'static str>,
     /// Why `severity` is below `raisedAs`.
@@ -152,14 +152,6 @@ impl Review<'_> {
         Coverage { read, unread, skipped: self.subject().skipped.clone() }
     }
 
-    /// Whether a challenger has had it before them. Silence upholds.
-    pub(super) fn was_challenged(&self, finding: &Finding) -> bool {
-        let has_challenger =
-            self.run.header.plan.steps.last().is_some_and(|step| step.duty == Duty::Challenge);
-        let is_decided = self.run.header.verdict.is_some() && finding.raised_as() > Severity::Note;
-        finding.ruling.is_some() || (has_challenger && is_decided)
-    }
-
     fn finding_report(&self, finding: &Finding) -> FindingReport {
         let Statement { title, why, fix, .. } = finding.lead().clone();
         let evidence = match finding.ruling.as_ref().map(|ruling| &ruling.challenge) {
@@ -184,7 +176,7 @@ impl Review<'_> {
                 Check::Omission => "omission",
                 Check::NotFound(_) => "not-found",
             },
-            challenge: self.was_challenged(finding).then_some(if evidence.is_some() {
+            challenge: finding.ruling.is_some().then_some(if evidence.is_some() {
                 "refuted"
             } else {
                 "upheld"

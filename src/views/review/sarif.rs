@@ -18,12 +18,9 @@ impl Review<'_> {
         let rules = findings
             .iter()
             .map(|finding| json!({ "id": finding.id, "shortDescription": message(&finding.lead().title) }));
-        let mut invocation = json!({ "executionSuccessful": header.verdict.is_some() });
-        if header.verdict.is_none() {
-            let (label, why) = self.outcome();
-            invocation["toolExecutionNotifications"] =
-                json!([{ "level": "error", "message": message(&format!("{label} {why}")) }]);
-        }
+        let invocation = json!({
+            "executionSuccessful": header.verdict.is_some(), "toolExecutionNotifications": self.notifications(),
+        });
         let driver = json!({ "name": "squad-mcp", "version": env!("CARGO_PKG_VERSION"), "rules": rules.collect::<Value>() });
         let properties =
             json!({ "runId": header.id, "verdict": header.verdict, "subject": self.subject_report() });
@@ -37,6 +34,16 @@ impl Review<'_> {
                 "properties": properties,
             }],
         })
+    }
+
+    /// All that keeps an empty list of results from meaning "read, and sound".
+    fn notifications(&self) -> Value {
+        let (label, why) = self.outcome();
+        let failure = self.run.header.verdict.is_none().then(|| ("error", format!("{label} {why}")));
+        let cautions = self.cautions().into_iter().map(|caution| ("warning", caution));
+        let extent = ("note", self.extent(&self.coverage()));
+        let all = failure.into_iter().chain(cautions).chain([extent]);
+        all.map(|(level, text)| json!({ "level": level, "message": message(&text) })).collect()
     }
 
     fn result(&self, finding: &Finding) -> Value {

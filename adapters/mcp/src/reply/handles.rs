@@ -3,15 +3,17 @@
 use serde_json::{Value, json};
 use squad_core::{
     Cast, Error,
-    prompt::call_for,
+    prompt::{Staged, staged},
     run::{Run, StepId},
-    text::comma_list,
+    text::{comma_list, counted},
 };
 
 use super::{Cursor, Reply, paging};
 
 /// More come as these are done. No client has more subagents at once.
 const MOST_DUE: usize = 24;
+/// The cursor of a seat that has read the subject already.
+const WHAT_IS_NEW: &str = "new";
 
 pub(super) fn goes_by_handles(run: &Run) -> bool {
     run.header.waits_for_client() && (run.header.options.handles || run.pinned().is_some())
@@ -32,20 +34,29 @@ pub(super) fn instructions(run: &Run) -> String {
 }
 
 /// One page of the whole prompt of a due step.
-pub fn step(run: &Run, step: StepId, cast: &Cast, cursor: Option<Cursor>) -> Result<Reply, Error> {
-    let call = call_for(run, step, cast, 0, Some(&[]))?;
+pub fn step(run: &Run, step: StepId, cast: &Cast, cursor: Option<&str>) -> Result<Reply, Error> {
+    let Staged { call, since } = staged(run, step, cast)?;
     let (id, name) = (run.id(), run.step_name(step));
-    let prompt = format!(
-        "## Instructions\n\n{}\n\n## Input\n\n{}\n\n## Handing in\n\nCall squad_continue with the runId {id}, the step \
-         {name}, and your whole answer as the text of `output`. Its result says whether you are done.",
-        call.system, call.user
+    let mut prompt = format!("## Instructions\n\n{}\n\n## Input\n\n{}\n\n", call.system, call.user);
+    let start_of_news = if since.is_some() { prompt.len() } else { 0 };
+    prompt.extend(since.map(|since| format!("## Since your last answer\n\n{since}\n\n")));
+    prompt += &format!(
+        "## Handing in\n\nCall squad_continue with the runId {id}, the step {name}, and your whole answer as the text of \
+         `output`. Its result says whether you are done."
     );
-    let (page, next) = paging::page_of_prompt(&prompt, run.journal.answers(step).count(), cursor)?;
+    let turns = run.journal.answers(step).count();
+    let cursor = match cursor {
+        Some(WHAT_IS_NEW) => Cursor::in_prompt(turns, start_of_news),
+        Some(cursor) => cursor.parse()?,
+        None => Cursor::in_prompt(turns, 0),
+    };
+    let (page, next) = paging::page_of_prompt(&prompt, turns, cursor)?;
     let mut structured =
         json!({ "runId": id, "step": name, "role": run.step(step).casting.role, "prompt": page });
     let Some(next) = next else { return Ok(Reply { text: page.into(), structured, is_error: false }) };
     let more = format!(
-        "This is not all. Before you answer, call squad_step again with the same runId and step, and the cursor \"{next}\"."
+        "You have read {}%. Before you answer, call squad_step again with the same runId and step, and the cursor \"{next}\".",
+        next.percent_of(&prompt)
     );
     structured["nextCursor"] = next.to_string().into();
     structured["message"] = more.as_str().into();
@@ -62,14 +73,23 @@ pub fn receipt(run: &Run) -> Option<Reply> {
         Some(seat) => Some(seat.flaw.map_or("its look-ups are ready".into(), |flaw| flaw.to_string())),
         None => Some("the answer could not be read".to_owned()),
     };
-    let message = match why_again {
-        Some(why) => {
-            format!("Step {name} is due again, since {why}. Call squad_step for it again, with no cursor.")
-        }
+    let taken = answer.reading.as_findings().filter(|seat| !seat.findings.is_empty()).map(|seat| {
+        let unfound = seat.findings.iter().filter(|finding| finding.check.is_not_found()).count();
+        format!(
+            "Recorded {}, with {} not found. ",
+            counted(seat.findings.len(), "finding"),
+            counted(unfound, "quote")
+        )
+    });
+    let next = match why_again {
+        Some(why) => format!(
+            "Step {name} is due again, since {why}. Call squad_step for it with the cursor \"{WHAT_IS_NEW}\" for what you have not seen."
+        ),
         None => format!(
             "Step {name} is done. A subagent stops here, and reports only that; the main conversation goes on with squad_status."
         ),
     };
+    let message = taken.unwrap_or_default() + &next;
     let structured = json!({
         "mode": "delegated", "runId": run.id(), "outcome": run.outcome(), "message": message, "dueSteps": due_steps(run),
     });

@@ -29,6 +29,17 @@ pub struct Cursor {
     offset: usize,
 }
 
+impl Cursor {
+    pub(super) fn in_prompt(turns: usize, offset: usize) -> Self {
+        Self { journal_len: turns, offset }
+    }
+
+    /// How much of `text` lies before it.
+    pub(super) fn percent_of(self, text: &str) -> usize {
+        self.offset * 100 / text.len()
+    }
+}
+
 impl fmt::Display for Cursor {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(f, "p{}-{}", self.journal_len, self.offset)
@@ -85,11 +96,10 @@ pub(super) fn page(run: &Run, paging: Paging, frame: &str) -> Result<(String, Op
 pub(super) fn page_of_prompt(
     prompt: &str,
     turns: usize,
-    cursor: Option<Cursor>,
+    Cursor { journal_len, offset }: Cursor,
 ) -> Result<(&str, Option<Cursor>), Error> {
     /// For the line that says how to go on.
     const FRAME_BYTES: usize = 300;
-    let Cursor { journal_len, offset } = cursor.unwrap_or(Cursor { journal_len: turns, offset: 0 });
     let rest = prompt
         .get(offset..)
         .filter(|rest| !rest.is_empty() && journal_len == turns)

@@ -30,7 +30,11 @@ pub(super) fn extract(bytes: &[u8]) -> Result<Extracted, String> {
     let styles = package.part("word/styles.xml")?;
     let levels = styles.as_deref().map(heading_levels).transpose()?.unwrap_or_default();
     let mut writer = Writer { levels, pictures: 0 };
-    let mut text = writer.blocks(parse(&body)?.root()).join("\n\n");
+    let body = parse(&body)?;
+    if body.descendants().any(|node| name(node) == "altChunk") {
+        return Err("some of its text is embedded in another format; open it and save it again".into());
+    }
+    let mut text = writer.blocks(body.root()).join("\n\n");
 
     let mut names: Vec<String> = package.archive.file_names().flatten().map(Into::into).collect();
     names.sort();

@@ -2,6 +2,7 @@
 
 #[cfg(feature = "documents")]
 mod docx;
+mod folder;
 #[cfg(feature = "documents")]
 mod pdf;
 
@@ -11,14 +12,16 @@ use std::{
     path::{Component, Path, PathBuf},
 };
 
-use ignore::WalkBuilder;
 use squad_ports::workspace::{Contents, Form, SubjectFile, Unavailable, check_file_count};
 
+use self::folder::is_behind_link;
 use crate::{
     content::{Content, Gathered, MAX_SOURCE_BYTES, cannot_read, read_file},
     git::Git,
 };
 
+pub(crate) const PDF_START: &[u8] = b"%PDF-";
+pub(crate) const ZIP_START: &[u8] = b"PK\x03\x04";
 const PIPE_IT: &str = "to have it read all the same, pipe it to `squad-mcp review -`";
 
 /// The words of a file that is not plain text.
@@ -64,7 +67,10 @@ pub(crate) fn named(folder: &Path, paths: &[PathBuf]) -> Result<Contents, Unavai
                 "git ignores {name:?}, and ignored files are never read; {PIPE_IT}"
             )));
         } else if kind.is_dir() {
-            walk(&path, &mut files, &mut passed_over)?;
+            let listing = folder::list(&path)?;
+            files.extend(listing.files.into_iter().map(|file| (file, Origin::Found)));
+            passed_over.extend(listing.passed_over);
+            check_file_count(files.len() + passed_over.len())?;
         } else if kind.is_file() {
             files.push((path, Origin::Named));
         } else {
@@ -82,42 +88,6 @@ pub(crate) fn named(folder: &Path, paths: &[PathBuf]) -> Result<Contents, Unavai
         subject.skip(&name_of(file, &folder), why)?;
     }
     Ok(subject.contents)
-}
-
-/// Links above the working folder are the machine's own, such as `/tmp` on macOS.
-fn is_behind_link(path: &Path, folder: &Path) -> bool {
-    path.ancestors().take_while(|above| above.starts_with(folder) && *above != folder).any(Path::is_symlink)
-}
-
-fn walk(
-    folder: &Path,
-    files: &mut Vec<(PathBuf, Origin)>,
-    passed_over: &mut Vec<(PathBuf, &'static str)>,
-) -> Result<(), Unavailable> {
-    let is_hidden =
-        |path: &Path| path.file_name().is_some_and(|name| name.as_encoded_bytes().starts_with(b"."));
-    let root = folder.to_owned();
-    let mut walk = WalkBuilder::new(folder);
-    walk.hidden(false).ignore(false).require_git(false).sort_by_file_name(Ord::cmp);
-    // A hidden folder is listed and not entered.
-    walk.filter_entry(move |entry| {
-        entry.path().parent().is_none_or(|above| above == root || !is_hidden(above))
-    });
-    for entry in walk.build() {
-        let entry = entry.map_err(|why| cannot_read(&folder.to_string_lossy(), why))?;
-        let (Some(kind), 1..) = (entry.file_type(), entry.depth()) else { continue };
-        let is_own_state = [".git", ".squad-mcp"].iter().any(|name| entry.file_name() == *name);
-        let path = entry.into_path();
-        if is_hidden(&path) {
-            passed_over.extend((!is_own_state).then_some((path, "hidden; name it to have it read")));
-        } else if kind.is_symlink() {
-            passed_over.push((path, "a symbolic link"));
-        } else if kind.is_file() {
-            files.push((path, Origin::Found));
-        }
-        check_file_count(files.len() + passed_over.len())?;
-    }
-    Ok(())
 }
 
 fn name_of(path: &Path, folder: &Path) -> String {
@@ -153,9 +123,9 @@ fn add(subject: &mut Gathered, name: &str, bytes: &[u8], origin: Origin) -> Resu
 
 /// `None` for a file that is neither a PDF nor a DOCX.
 fn extract(name: &str, bytes: &[u8], origin: Origin) -> Option<Result<Extracted, String>> {
-    let is_archive = bytes.starts_with(b"PK\x03\x04") && (origin == Origin::Named || is_office_or_pdf(name));
+    let is_archive = bytes.starts_with(ZIP_START) && (origin == Origin::Named || is_office_or_pdf(name));
     let read =
-        if bytes.starts_with(b"%PDF-") { pdf::extract } else { is_archive.then_some(docx::extract)? };
+        if bytes.starts_with(PDF_START) { pdf::extract } else { is_archive.then_some(docx::extract)? };
     if bytes.len() > MAX_SOURCE_BYTES {
         let limit = MAX_SOURCE_BYTES >> 20;
         return Some(Err(format!("it is over the limit of {limit} MiB; save it without its pictures")));

@@ -25,6 +25,7 @@ pub(super) fn extract(bytes: &[u8]) -> Result<Extracted, String> {
         _ => {}
     }
 
+    let page_count = pages.len();
     let mut text = String::new();
     let mut blank = Vec::new();
     for number in pages.into_keys() {
@@ -38,11 +39,15 @@ pub(super) fn extract(bytes: &[u8]) -> Result<Extracted, String> {
             blank.push(number.to_string());
         }
     }
-    if text.is_empty() {
-        return Err(
-            "the PDF has no text, so it is probably scanned; add text to it with OCR, such as `ocrmypdf`"
-                .into(),
-        );
+    if blank.len() * 2 > page_count {
+        let which = if text.is_empty() {
+            "the PDF has".into()
+        } else {
+            format!("{} of the PDF's {page_count} pages have", blank.len())
+        };
+        return Err(format!(
+            "{which} no text, so it is probably scanned; add text to it with OCR, such as `ocrmypdf`"
+        ));
     }
     let left_out = match &blank[..] {
         [] => None,

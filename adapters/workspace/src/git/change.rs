@@ -7,30 +7,37 @@ use squad_ports::workspace::{Contents, Form, Span, SubjectFile, Unavailable};
 use super::{
     Git,
     blobs::Blobs,
-    entries::{Entry, LINK, SUBMODULE, Side},
+    entries::{Attributes, Entry, LINK, SUBMODULE, Side},
     hunks::hunks,
     text, to_path,
 };
 use crate::{
     content::{Content, Gathered, cannot_read, read_file},
-    documents::is_office_or_pdf,
+    documents::{PDF_START, ZIP_START, is_office_or_pdf},
 };
 
 impl Git {
     pub(crate) fn change(&self, span: &Span) -> Result<Contents, Unavailable> {
         let mut revisions = self.revisions(span)?;
-        revisions.uncommitted = self.has_uncommitted_work(span)?;
+        let uncommitted =
+            if matches!(span, Span::Working { .. }) { self.uncommitted()? } else { HashSet::new() };
+        revisions.uncommitted = *span == Span::Staged || !uncommitted.is_empty();
         let entries = self.entries(span, &revisions)?;
         // A working file may be listed only because its time has changed, so those are counted as they are read.
         let certain = entries.iter().filter(|entry| entry.sides().all(|side| side.blob.is_some()));
         squad_ports::workspace::check_file_count(certain.count())?;
-        let generated = match &revisions.base {
-            Some(base) if !entries.is_empty() => self.generated(&base.id, &entries)?,
-            _ => HashSet::new(),
+        let attributes = match &revisions.base {
+            Some(base) if !entries.is_empty() => self.attributes(&base.id, &entries)?,
+            _ => Attributes::default(),
         };
 
-        let mut reader =
-            Reader { git: self, blobs: Blobs::of(self)?, generated, subject: Gathered::default() };
+        let mut reader = Reader {
+            git: self,
+            blobs: Blobs::of(self)?,
+            attributes,
+            uncommitted,
+            subject: Gathered::default(),
+        };
         for entry in &entries {
             reader.add(entry)?;
         }
@@ -43,7 +50,8 @@ impl Git {
 struct Reader<'a> {
     git: &'a Git,
     blobs: Blobs,
-    generated: HashSet<Vec<u8>>,
+    attributes: Attributes,
+    uncommitted: HashSet<Vec<u8>>,
     subject: Gathered,
 }
 
@@ -61,18 +69,28 @@ impl Reader<'_> {
             return Ok(());
         }
         // A file that is moved among generated ones was written by someone.
-        if entry.sides().all(|side| self.generated.contains(&side.path)) {
+        if entry.sides().all(|side| self.attributes.generated.contains(&side.path)) {
             return self.subject.skip(&path, "the base marks it as generated");
         }
+        if is_office_or_pdf(&path) && (new.starts_with(PDF_START) || new.starts_with(ZIP_START)) {
+            return self.subject.skip(&path, "binary; name it to review it as a document");
+        }
         let old_text = Content::of(&old).into_text(&path)?;
+        let is_working = entry.new.as_ref().is_some_and(|new| new.blob.is_none());
+        let filter = self.attributes.filters.get(entry.path()).filter(|_| is_working);
+        // What git keeps only in cipher is a secret, and the working file is its plain text.
+        if filter.is_some_and(|name| old_text.is_none() || name.contains("crypt")) {
+            return self.subject.skip(&path, "a git filter stores it in another form, such as encrypted");
+        }
         let new_text = Content::of(&new).into_text(&path)?;
         let Some(new_text) = new_text.filter(|_| old_text.is_some() || entry.new.is_some()) else {
-            let why =
-                if is_office_or_pdf(&path) { "binary; name it to review it as a document" } else { "binary" };
-            return self.subject.skip(&path, why);
+            let was_text = old_text.is_some_and(|text| !text.is_empty());
+            return self
+                .subject
+                .skip(&path, if was_text { "binary now, though it was text" } else { "binary" });
         };
         let hunks = hunks(old_text.as_deref().unwrap_or_default(), &new_text);
-        if may_be_untouched && hunks.is_empty() {
+        if may_be_untouched && hunks.is_empty() && !self.uncommitted.contains(entry.path()) {
             // Git gives a working file the line ends of its machine.
             return Ok(());
         }

@@ -25,6 +25,13 @@ pub(super) struct Side {
     pub blob: Option<String>,
 }
 
+#[derive(Default)]
+pub(super) struct Attributes {
+    pub generated: HashSet<Vec<u8>>,
+    /// The name of the filter that a path goes through on its way into git.
+    pub filters: BTreeMap<Vec<u8>, String>,
+}
+
 impl Entry {
     pub(super) fn sides(&self) -> impl Iterator<Item = &Side> {
         self.new.iter().chain(&self.old)
@@ -36,13 +43,11 @@ impl Entry {
 }
 
 impl Git {
-    /// Whether anything that `span` takes in is not committed.
-    pub(super) fn has_uncommitted_work(&self, span: &Span) -> Result<bool, Unavailable> {
-        let status = ["status", "--porcelain", "-z", "--untracked-files=normal", "--ignore-submodules=dirty"];
-        match span {
-            Span::Working { .. } => Ok(!self.output(&status)?.is_empty()),
-            _ => Ok(*span == Span::Staged),
-        }
+    /// The paths that differ from the last commit, or are untracked.
+    pub(super) fn uncommitted(&self) -> Result<HashSet<Vec<u8>>, Unavailable> {
+        let how = ["--no-renames", "--untracked-files=normal", "--ignore-submodules=dirty"];
+        let status = self.output(&[&["status", "--porcelain", "-z"][..], &how].concat())?;
+        Ok(fields(&status).filter_map(|record| record.get("XY ".len()..)).map(Vec::from).collect())
     }
 
     /// In order of their paths.
@@ -83,8 +88,8 @@ impl Git {
         Side { path: path.into(), mode: mode.into(), blob: None }
     }
 
-    /// The paths of `entries` that `base` marks as generated. What the change itself marks does not count.
-    pub(super) fn generated(&self, base: &str, entries: &[Entry]) -> Result<HashSet<Vec<u8>>, Unavailable> {
+    /// What `base` says of the paths of `entries`. What the change itself says does not count.
+    pub(super) fn attributes(&self, base: &str, entries: &[Entry]) -> Result<Attributes, Unavailable> {
         let scratch = tempfile::tempdir().map_err(|why| {
             Unavailable::new(format!("no temporary folder can be made ({why}); check TMPDIR"))
         })?;
@@ -94,11 +99,19 @@ impl Git {
         };
         on_base(&["read-tree", base], &[])?;
         let paths = entries.iter().flat_map(Entry::sides).flat_map(|side| side.path.iter().chain(&[0]));
-        let check = [&["check-attr", "--cached", "-z", "--stdin"][..], &GENERATED_MARKS].concat();
+        let check = [&["check-attr", "--cached", "-z", "--stdin", "filter"][..], &GENERATED_MARKS].concat();
         let answers = on_base(&check, &paths.copied().collect::<Vec<_>>())?;
         let answers: Vec<&[u8]> = fields(&answers).collect();
-        let marked = answers.chunks_exact(3).filter(|answer| matches!(answer[2], b"set" | b"true"));
-        Ok(marked.map(|answer| answer[0].to_vec()).collect())
+        let mut attributes = Attributes::default();
+        for answer in answers.chunks_exact(3) {
+            match (answer[0], answer[1], answer[2]) {
+                (.., b"unspecified" | b"unset") => {}
+                (path, b"filter", name) => drop(attributes.filters.insert(path.into(), text(name))),
+                (path, _, b"set" | b"true") => drop(attributes.generated.insert(path.into())),
+                _ => {}
+            }
+        }
+        Ok(attributes)
     }
 }
 

@@ -55,9 +55,23 @@ impl Git {
     /// Whether git ignores `file`. Outside a repository it does not.
     pub(crate) fn ignores(file: &Path) -> bool {
         let (Some(folder), Some(name)) = (file.parent(), file.file_name()) else { return false };
-        let mut check = Self::at(folder.into()).command(&["check-ignore", "--quiet", "--"]);
+        let mut check = Self::command_in(folder, &["check-ignore", "--quiet", "--"]);
         check.env_remove(LITERAL_PATHS).arg(Path::new(".").join(name));
         run(&mut check, &[]).is_ok_and(|checked| checked.status.success())
+    }
+
+    /// The paths from `folder` of all in it that is tracked or not ignored. `None` outside a repository.
+    pub(crate) fn files_in(folder: &Path) -> Option<Vec<PathBuf>> {
+        let list = ["ls-files", "-z", "--cached", "--others", "--exclude-standard"];
+        let listed = run(&mut Self::command_in(folder, &list), &[]).ok()?;
+        listed.status.success().then(|| fields(&listed.stdout).map(to_path).collect())
+    }
+
+    /// For whichever repository holds `folder`. A hook's variables would make git take `folder` for the root.
+    fn command_in(folder: &Path, arguments: &[&str]) -> Command {
+        let mut command = Self::at(folder.into()).command(arguments);
+        command.env_remove("GIT_DIR").env_remove("GIT_WORK_TREE").env_remove("GIT_INDEX_FILE");
+        command
     }
 
     fn command(&self, arguments: &[&str]) -> Command {

@@ -15,8 +15,10 @@ impl Git {
         Ok(self.regular_files(&["-r", commit, "--", folder])?.into_keys().collect())
     }
 
+    /// With `--text`, so that no attribute hides a file.
     pub(crate) fn search(&self, commit: &str, wanted: &str) -> Result<Vec<String>, Unavailable> {
-        let how = ["grep", "--files-with-matches", "-z", "--fixed-strings", "-I", "--no-recurse-submodules"];
+        let how =
+            ["grep", "--files-with-matches", "-z", "--fixed-strings", "--text", "--no-recurse-submodules"];
         let found = self.attempt(&[&how[..], &["--no-color", "-e", wanted, commit, "--"]].concat())?;
         let found = found.unwrap_or_default();
         Ok(fields(&found).filter_map(|name| Some(text(name.get(commit.len() + 1..)?))).collect())
