@@ -12,12 +12,13 @@ import { memory } from './jobs/memory.mjs';
 import { messages } from './jobs/messages.mjs';
 import { plan } from './jobs/plan.mjs';
 import { render } from './jobs/render.mjs';
+import { review } from './jobs/review.mjs';
 import { runs } from './jobs/runs.mjs';
 import { start } from './jobs/start.mjs';
 import { Bench } from './lib/bench.mjs';
 import { conditions, table } from './lib/report.mjs';
 
-const JOBS = { start, list, plan, council, runs, load, memory, render, messages, input, limits, abuse };
+const JOBS = { start, list, plan, council, review, runs, load, memory, render, messages, input, limits, abuse };
 const JOB_TIMEOUT_MS = 180_000;
 const USAGE = `Usage: bench/run [--quick] [JOB...]
 
@@ -28,7 +29,7 @@ Jobs, all by default: ${Object.keys(JOBS).join(', ')}
   SQUAD_BENCH_CAST    The cast on disk; by default, an export of the built-in one
   TMPDIR              Where the stores go; choose a real disk, or syncs cost nothing
 
-It needs Linux, prlimit and Node 22.13 or later. A missed target is reported and exits with 0; a job
+It needs Linux, git, prlimit, GNU time and Node 22.13 or later. A missed target is reported and exits with 0; a job
 that fails exits with 1.`;
 
 function refuse(why) {

@@ -226,6 +226,26 @@ impl Squad {
 }
 
 #[tokio::test]
+async fn what_a_seat_could_not_read_stands_beside_its_vote_and_its_findings() {
+    let url = listen(Router::new().fallback(async || StatusCode::SERVICE_UNAVAILABLE)).await;
+    let model = Loopback::model(|_, _| None).await;
+    let program = Program::new().with_model(&model).with(&[("DATASOURCES_FILE", "datasources.yml")]);
+    let sources = json!({ "security": [{ "type": "http", "name": "scanner", "url": url }] });
+    std::fs::write(program.folder().join("datasources.yml"), sources.to_string()).unwrap();
+
+    let result = program.run(&["run", "--council", "--json", QUESTION]).await.ok().json();
+    assert_has(
+        result["artifact"].as_str().unwrap(),
+        &["Gap: this vote was cast without http:scanner: error: HTTP 503"],
+    );
+    let detail =
+        program.run(&["runs", "show", result["runId"].as_str().unwrap(), "--json"]).await.ok().json();
+    assert_has(detail["council"][1]["gaps"][0].as_str().unwrap(), &["http:scanner", "503"]);
+    let review = program.run_with_input(&["review", "-"], "Delete the old hosts.").await.ok();
+    assert_has(review.stdout, &["**Caution:** security read it without http:scanner"]);
+}
+
+#[tokio::test]
 async fn only_the_listed_tools_are_called_and_what_they_give_reaches_the_prompt() {
     for transport in TRANSPORTS {
         let inventory = Inventory::start().await;

@@ -106,6 +106,16 @@ impl Run {
 }
 
 #[tokio::test]
+async fn a_ballot_that_was_given_stays_readable_after_a_cancel() {
+    let program = Program::new();
+    let run = Run::at_council(&program).await;
+    let waiting = run.hand_in("3-security", &ballot("Block", &["Keys are logged."], &[])).await;
+    assert!(!waiting.to_string().contains("Keys are logged."), "the other seats have yet to vote");
+    assert_lacks(&run.cancel().await, &["verdict"]);
+    assert_has(run.status_text().await, &["## Ballots given", "there is no verdict", "Keys are logged."]);
+}
+
+#[tokio::test]
 async fn each_step_comes_with_its_persona_input_and_format_and_a_go_leads_to_a_backlog() {
     let program = Program::new();
     let (run, started) = Run::start(&program).await;

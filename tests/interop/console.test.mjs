@@ -58,8 +58,8 @@ async function deployment(t, script) {
     Object.assign(token.payload, identity.claims(account.claims)),
   );
   tab.origins.push(url, identity.server.issuer.url);
-  const ask = async (request, name = 'squad_run') =>
-    (await client.callTool({ name, arguments: { request } })).structuredContent.runId;
+  const ask = async (request, name = 'squad_run', more = {}) =>
+    (await client.callTool({ name, arguments: { request, ...more } })).structuredContent.runId;
   const signIn = async (hash = '') => {
     await tab.page.goto(`${url}/console${hash}`);
     await press(tab.page, 'Sign in');
@@ -307,4 +307,22 @@ test('a run whose record is damaged is named, and the others are listed', async 
     await page.goto(`${url}/console#/runs`);
   }
   assert.deepEqual(faults, []);
+});
+
+test("an operator reads a review's subject before approving it, and then its record", async (t) => {
+  const finding = { severity: 'blocker', title: 'It runs a script', path: 'page.html', quote: MARKUP, why: MARKUP, fix: 'Drop it.' };
+  const { page, faults, ask, signIn } = await deployment(t, ({ schema }) =>
+    JSON.stringify(schema === 'findings' ? { summary: '', findings: [finding], lookups: [] } : { rulings: [] }),
+  );
+  const runId = await ask('Check the page', 'squad_review', { subject: `<h1>Shop</h1>\n${MARKUP}\n`, subjectName: 'page.html' });
+  await signIn(`#/runs/${runId}`);
+  await page.getByText(/^Subject, \d+ characters/).click();
+  await see(page.getByRole('article'), MARKUP);
+  await assertAccessible(page);
+
+  await press(page, 'Approve');
+  await see(page, 'Blocker: It runs a script');
+  await see(page, 'page.html:2');
+  await assertAccessible(page);
+  assert.deepEqual([faults, await page.evaluate(() => window.planted)], [[], undefined]);
 });

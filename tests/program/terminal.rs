@@ -7,7 +7,6 @@ use serde_json::json;
 use crate::harness::{
     PAYMENTS, assert_has,
     loopback::{Loopback, refused, streamed},
-    model::ballot,
     process::Program,
     real_casts,
 };
@@ -51,13 +50,61 @@ async fn the_payment_question_goes_through_both_real_casts() {
 }
 
 #[tokio::test]
-async fn a_stop_exits_with_three() {
-    let model = Loopback::model(|request, _| {
-        (request.step() == "security:ballot").then(|| streamed(&ballot("Block", &[])))
-    })
-    .await;
+async fn a_stop_exits_with_three_and_its_result_says_why() {
+    let block = json!({ "verdict": "Block", "blockingIssues": ["Keys are logged."] }).to_string();
+    let model =
+        Loopback::model(move |request, _| (request.step() == "security:ballot").then(|| streamed(&block)))
+            .await;
     let output = Program::new().with_model(&model).run(&["run", PAYMENTS, "--json"]).await;
     assert_eq!((output.code, &output.json()["verdict"]), (3, &json!("Stop")));
+    assert_has(output.json()["blockingIssues"][0].as_str().unwrap(), &["Keys are logged.", "Security"]);
+}
+
+#[tokio::test]
+async fn a_conditional_vote_that_lists_nothing_has_its_rationale_for_a_condition() {
+    let vote =
+        json!({ "verdict": "Conditional", "conditions": [], "rationale": "Rehearse it first." }).to_string();
+    let model =
+        Loopback::model(move |request, _| (request.step() == "security:ballot").then(|| streamed(&vote)))
+            .await;
+    let result = Program::new().with_model(&model).run(&["run", PAYMENTS, "--json"]).await.ok().json();
+    assert_eq!(result["verdict"], "Go-With-Conditions");
+    assert_has(result["conditions"][0].as_str().unwrap(), &["Rehearse it first."]);
+}
+
+#[tokio::test]
+async fn piped_context_is_read_when_it_is_named_and_gives_a_warning_when_it_is_not() {
+    const ASK: [&str; 5] = ["run", "--tool", "review", "--council", "Review this"];
+    let model = Loopback::model(|_, _| None).await;
+    let program = Program::new().with_model(&model);
+    let was_seen = || model.received().iter().any(|request| request.body.to_string().contains("+eval(name)"));
+    let unread = program.run_with_input(&ASK, "+eval(name)\n").await;
+    assert_has(unread.stderr, &["stdin is not read", "--context-file -"]);
+    assert!(!was_seen());
+    let read =
+        program.run_with_input(&[&ASK[..], &["--context-file", "-"]].concat(), "+eval(name)\n").await.ok();
+    assert!(was_seen() && !read.stderr.contains("not read"), "{}", read.stderr);
+}
+
+#[tokio::test]
+async fn an_empty_context_is_refused() {
+    let model = Loopback::model(|_, _| None).await;
+    let program = Program::new().with_model(&model);
+    fs::write(program.folder().join("export.md"), "\u{feff}\r\n").unwrap();
+    for file in ["export.md", "-"] {
+        let output = program.run(&["run", "--council", "--context-file", file, "Review this"]).await;
+        assert_eq!((output.code, model.received().len()), (2, 0));
+        assert_has(output.stderr, &["it is empty"]);
+    }
+}
+
+#[tokio::test]
+async fn a_result_names_the_cast_that_gave_it() {
+    let model = Loopback::model(|_, _| None).await;
+    let program = Program::new().with_model(&model);
+    assert_eq!(program.run(&["run", PAYMENTS, "--json"]).await.ok().json()["cast"], "built-in");
+    program.run(&["cast", "export", ".github"]).await.ok();
+    assert_has(program.run(&["run", PAYMENTS]).await.ok().stderr, &["Cast: ", ".github"]);
 }
 
 #[tokio::test]

@@ -30,6 +30,7 @@
  * @typedef {object} Detail
  * @property {string} request
  * @property {string} [context]
+ * @property {string} [subjectText] What the seats of a review are shown.
  * @property {Record<string, string | boolean | null>} options
  * @property {number} [hold]
  * @property {string} [model]
@@ -56,6 +57,7 @@
  * @property {string} duty
  * @property {'pending' | 'running' | 'completed' | 'failed' | 'skipped'} status
  * @property {number} round Above zero for the steps that run only if the council sets conditions.
+ * @property {number} [part] In a review, the part of the subject, from one.
  * @property {string} [startedAt]
  * @property {string} [finishedAt]
  * @property {number} costUsd
@@ -73,6 +75,7 @@
  * @property {string[]} [followUps]
  * @property {string} [rationale]
  * @property {string} [unreadable]
+ * @property {string[]} [gaps] What its datasources could not give.
  */
 
 /** @typedef {{ action: string, by: string, byName?: string, at: string, comment?: string, worstCaseUsd?: number }} AuditEvent */

@@ -26,6 +26,7 @@ const row = (seat) => [
     ...points('bad', 'Blocking', seat.blockingIssues),
     ...points('warn', 'Condition', seat.conditions),
     ...points('plain', 'Follow-up', seat.followUps),
+    ...points('warn', 'Voted without', seat.gaps),
   ],
 ];
 

@@ -7,7 +7,11 @@ import { bullets } from './basics.js';
 /** @import { Run, Step } from '../lib/types.js' */
 
 /** @type {Record<string, string>} */
-const WAVE_NAMES = { advice: 'Research', ballot: 'Council', deliverable: 'Deliverables' };
+const WAVE_NAMES = { advice: 'Research', ballot: 'Council', deliverable: 'Deliverables', findings: 'Read' };
+
+/** Its role, with its part if the subject has several. @param {Step} step @param {Step[]} plan */
+export const stepName = (step, plan) =>
+  label(step.role) + (plan.some(({ part }) => (part ?? 1) > 1) ? `, part ${step.part}` : '');
 
 /** @param {Step[]} plan */
 export function waves(plan) {
@@ -34,7 +38,7 @@ export const planDiagram = (run) =>
           isConditional && duty === 'ballot'
             ? h('li', {}, `The same ${steps.length} seats`)
             : steps.map((step) =>
-                h('li', { title: step.agent }, label(step.role), step.status === 'completed' && ' (done)'),
+                h('li', { title: step.agent }, stepName(step, run.plan), step.status === 'completed' && ' (done)'),
               ),
         ),
       ),

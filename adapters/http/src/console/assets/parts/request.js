@@ -20,19 +20,18 @@ export function byline(run) {
 }
 
 /** Whether the title leaves out any of what the caller sent. @param {Run} run */
-export const saysMore = (run) => run.request.trim() !== run.title || Boolean(run.context);
+export const saysMore = (run) => run.request.trim() !== run.title || Boolean(run.context || run.subjectText);
 
 /** A long text scrolls in its box, which takes focus so that a keyboard can scroll it. @param {string} text */
 const verbatim = (text) => h('p', { class: 'verbatim', tabindex: 0 }, text);
 
+/** @param {string} name @param {string | undefined} text */
+const attachment = (name, text) =>
+  text && h('details', {}, h('summary', {}, `${name}, ${text.length.toLocaleString('en')} characters`), verbatim(text));
+
 /** The caller's words in full, exactly as sent. @param {Run} run */
 export const requestText = (run) => [
   verbatim(run.request),
-  run.context &&
-    h(
-      'details',
-      {},
-      h('summary', {}, `Context, ${run.context.length.toLocaleString('en')} characters`),
-      verbatim(run.context),
-    ),
+  attachment('Subject', run.subjectText),
+  attachment('Context', run.context),
 ];

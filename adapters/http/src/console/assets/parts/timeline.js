@@ -1,9 +1,9 @@
 // @ts-check
 // A run's steps as they happen, with time and cost.
 import { h } from '../lib/dom.js';
-import { duration, label, usd } from '../lib/format.js';
+import { duration, usd } from '../lib/format.js';
 import { card, stats } from './basics.js';
-import { planReasons, waves } from './plan.js';
+import { planReasons, stepName, waves } from './plan.js';
 
 /** @import { Run, Step } from '../lib/types.js' */
 
@@ -19,8 +19,8 @@ function elapsed(steps) {
   return times.length > 0 ? Math.max(...times) - Math.min(...times) : 0;
 }
 
-/** @param {Step} step */
-function row(step) {
+/** @param {Step} step @param {Step[]} plan */
+function row(step, plan) {
   const { status, costUsd } = step;
   const figures = [
     status !== 'completed' && STATUSES[status],
@@ -31,7 +31,7 @@ function row(step) {
     'li',
     { 'data-status': status },
     h('span', { class: 'dot', role: 'img', 'aria-label': STATUSES[status] }),
-    h('span', { class: 'who', title: step.agent }, label(step.role)),
+    h('span', { class: 'who', title: step.agent }, stepName(step, plan)),
     h('span', { class: 'note' }, figures.filter(Boolean).join(' · ')),
   );
 }
@@ -48,7 +48,11 @@ export const timeline = (run) =>
           'li',
           {},
           h('h3', { class: 'label' }, name, isConditional && ', only on conditions'),
-          h('ul', {}, steps.map(row)),
+          h(
+            'ul',
+            {},
+            steps.map((step) => row(step, run.plan)),
+          ),
         ),
       ),
     ),
