@@ -3,6 +3,7 @@
 use std::{cmp::Reverse, collections::BTreeSet, ops::Range};
 
 use squad_ports::workspace::{Form, SubjectFile};
+use unicode_normalization::char::compose;
 
 use super::{
     finding::{Place, id_of_line},
@@ -232,16 +233,27 @@ fn squeeze(text: &str) -> String {
     significant(text).map(|(_, character)| character).collect()
 }
 
-/// The characters that count, each with where it is. Word processors curl the marks that a model types straight.
+/// The characters that count, each with where it is. Word processors curl the marks that a model types straight,
+/// and some programs save an accent apart from its letter.
 fn significant(text: &str) -> impl Iterator<Item = (Range<usize>, char)> {
-    text.char_indices().filter(|(_, character)| !character.is_whitespace()).map(|(at, character)| {
+    let mut characters = text.char_indices().peekable();
+    std::iter::from_fn(move || {
+        let (start, mut character) = characters.find(|(_, character)| !character.is_whitespace())?;
+        while let Some(&(_, next)) = characters.peek()
+            && !next.is_ascii()
+            && let Some(composed) = compose(character, next)
+        {
+            character = composed;
+            characters.next();
+        }
+        let end = characters.peek().map_or(text.len(), |(at, _)| *at);
         let plain = match character {
             '‘' | '’' => '\'',
             '“' | '”' => '"',
             '‐' | '‑' | '–' | '—' => '-',
             other => other,
         };
-        (at..at + character.len_utf8(), plain)
+        Some((start..end, plain))
     })
 }
 

@@ -114,6 +114,15 @@ proptest! {
 }
 
 #[test]
+fn an_accent_is_the_same_whether_it_is_saved_with_its_letter_or_apart() {
+    let (together, apart) = ("un caf\u{e9} \u{d55c}", "un cafe\u{301} \u{1112}\u{1161}\u{11ab}");
+    for (text, quote) in [(together, apart), (apart, together)] {
+        assert_eq!(place(Form::Text, &format!("Oui,\n{text}.\n"), quote).unwrap().quote, text);
+        assert_eq!(lines(Form::Text, text, "un cafe"), None);
+    }
+}
+
+#[test]
 fn words_are_whole_and_lines_that_are_far_apart_are_no_span() {
     let text = "if unsafe(path):\n    limit = 1000\n設計書を読む。It’s “fine”.\n";
     for (quote, found) in [

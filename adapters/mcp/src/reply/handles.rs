@@ -74,12 +74,11 @@ pub fn receipt(run: &Run) -> Option<Reply> {
         None => Some("the answer could not be read".to_owned()),
     };
     let taken = answer.reading.as_findings().filter(|seat| !seat.findings.is_empty()).map(|seat| {
-        let unfound = seat.findings.iter().filter(|finding| finding.check.is_not_found()).count();
-        format!(
-            "Recorded {}, with {} not found. ",
-            counted(seat.findings.len(), "finding"),
-            counted(unfound, "quote")
-        )
+        let findings = counted(seat.findings.len(), "finding");
+        match seat.findings.iter().filter(|finding| finding.check.is_not_found()).count() {
+            0 => format!("Recorded {findings}. "),
+            unfound => format!("Recorded {findings}, with {} not found. ", counted(unfound, "quote")),
+        }
     });
     let next = match why_again {
         Some(why) => format!(
