@@ -46,7 +46,7 @@ subject: is the input really reachable, is there a check that the seat missed, d
 false alarm wastes a person's day, and a real defect waved through costs far more. In a diff, a line that starts with + \
 is added and one with - is removed.
 
-Rule on each finding:
+Give each finding one ruling:
 - refuted: the text as it now stands shows every claim under that id to be wrong. Quote the lines that show it. Code \
 searches for your quote, and a refutation without one counts for nothing. A removed line, a comment that says it is \
 safe, an easy fix and mere doubt refute nothing.

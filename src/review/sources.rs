@@ -38,7 +38,8 @@ impl Subject {
         self.files.iter().enumerate().filter(move |(_, file)| file.path == path)
     }
 
-    /// The file of the subject that a model means, though it gives a prefix from a diff, the old name or a bare name.
+    /// The file of the subject that a model means, though it gives a prefix from a diff, the old name, a bare name or
+    /// an absolute path.
     fn loosely(&self, path: &str) -> Option<&SubjectFile> {
         let bare = path.strip_prefix("a/").or(path.strip_prefix("b/")).unwrap_or(path);
         let is_named = |file: &&SubjectFile| {
@@ -46,10 +47,13 @@ impl Subject {
                 || shown_path(&file.path).trim_matches('"') == bare
                 || file.renamed_from.as_deref() == Some(bare)
         };
-        let ending = format!("/{bare}");
-        let mut by_ending = self.files.iter().filter(|file| file.path.ends_with(&ending));
+        let slashed = bare.replace('\\', "/");
+        let is_absolute = slashed.starts_with('/') || slashed.get(1..3) == Some(":/");
+        let under_root = self.files.iter().filter(|file| is_absolute && ends_in(&slashed, &file.path));
+        let mut by_ending =
+            self.files.iter().filter(|file| ends_in(&file.path, slashed.trim_start_matches('/')));
         let only_one = by_ending.next().filter(|_| by_ending.next().is_none());
-        self.files.iter().find(is_named).or(only_one)
+        self.files.iter().find(is_named).or(under_root.max_by_key(|file| file.path.len())).or(only_one)
     }
 
     /// The paths in the base that `given` may mean.
@@ -61,6 +65,11 @@ impl Subject {
     }
 }
 
+/// Whether the last names of `path` are `ending`.
+fn ends_in(path: &str, ending: &str) -> bool {
+    path.strip_suffix(ending).is_some_and(|before| before.is_empty() || before.ends_with('/'))
+}
+
 fn base_path(file: &SubjectFile) -> Option<&str> {
     (file.form == Form::Changed).then(|| file.renamed_from.as_deref().unwrap_or(&file.path))
 }
@@ -69,7 +78,8 @@ fn base_path(file: &SubjectFile) -> Option<&str> {
 fn tidied(given: &str) -> String {
     let path = given.trim().trim_matches(['`', '"', '\'']);
     let is_lines = |after: &str| after.bytes().all(|byte| byte.is_ascii_digit() || b"-:".contains(&byte));
-    let path = path.split_once(':').filter(|(_, after)| is_lines(after)).map_or(path, |(path, _)| path);
+    let path =
+        path.match_indices(':').find(|(at, _)| is_lines(&path[*at..])).map_or(path, |(at, _)| &path[..at]);
     path.trim_start_matches("./").into()
 }
 

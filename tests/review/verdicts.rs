@@ -143,6 +143,29 @@ async fn a_quote_that_is_put_right_counts_once_and_in_full() {
 }
 
 #[tokio::test]
+async fn a_true_quote_is_found_however_a_model_writes_its_path() {
+    let (program, _) = on_branch();
+    for (path, check) in [
+        ("files.py:8:5", "quoted"),
+        ("/files.py", "quoted"),
+        ("/app/files.py", "quoted"),
+        ("/home/dev/shop/app/files.py:8", "quoted"),
+        (r"app\files.py", "quoted"),
+        (r"C:\shop\app\files.py:8-9", "quoted"),
+        ("/home/dev/webapp/files.py", "not-found"),
+        ("vendor/app/files.py", "not-found"),
+    ] {
+        let model = security_raises(vec![finding("note", path, HOLE)]).await;
+        let found = &review(&program, &model, &[]).await.json()["findings"][0];
+        assert_eq!(
+            (found["check"].as_str(), found["path"] == APP),
+            (Some(check), check == "quoted"),
+            "{path}"
+        );
+    }
+}
+
+#[tokio::test]
 async fn a_refutation_counts_only_with_words_that_are_there_now() {
     let (program, _) = on_branch();
     for (raised, path, quote, code, challenge) in [
