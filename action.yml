@@ -12,7 +12,7 @@ inputs:
     description: What the change is meant to do, or what to look at.
     default: ""
   seats:
-    description: Roles to sit in place of the usual ones, separated by commas.
+    description: Roles to sit in place of the built-in ones, separated by commas. Those of the base's squad.yml always sit.
     default: ""
   allow-conditions:
     description: Whether Go-With-Conditions passes.

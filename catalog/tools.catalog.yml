@@ -22,7 +22,7 @@ inputs:
     values: [fast, default]
   owner:
     type: string
-    description: A roster member, where several share a role.
+    description: A member or persona to do the work.
   mode:
     type: string
     description: Pause after each wave, revise until conditions are met, or run through.
@@ -34,6 +34,10 @@ inputs:
   council:
     type: boolean
     description: True convenes the council. False does not dismiss it.
+  roles:
+    type: array
+    format: list
+    description: Specialists to add, such as privacy, security or release-engineer. None is removed.
   discovery:
     type: string
     description: How far a host explores the goal with the user first.
@@ -128,7 +132,7 @@ tools:
       tier: auto
       parallelEligible: true
       council: [architect, security, cost-manager, product-owner, rai]
-    optional: [request, context, subject, subjectName, base, paths, folder, profile, tier, owner, mode, squad, council]
+    optional: [request, context, subject, subjectName, base, paths, folder, profile, tier, owner, mode, squad, council, roles]
 
   - id: squad_architect
     title: Squad Architect
@@ -145,7 +149,7 @@ tools:
 
   - id: squad_run
     title: Squad Run
-    description: Put a request through the whole squad. It is researched by the right specialists, planned, judged by a council where the stakes call for one, reviewed and turned into a backlog. Advisory.
+    description: Put a request through the whole squad. It is researched by the right specialists, planned, judged by a council where the stakes call for one, reviewed and turned into a backlog. Name the `roles` that its meaning calls for, and set `council` if it risks money, personal data or anything irreversible. Advisory.
     scope: Squad.Run
     handler: pipeline
     routing:
@@ -155,7 +159,7 @@ tools:
       catchAll: true
       gates: true
     required: [request]
-    optional: [context, profile, tier, owner, mode, squad, council, discovery, enforce, handles]
+    optional: [context, profile, tier, owner, mode, squad, council, roles, discovery, enforce, handles]
 
   - id: squad_status
     title: Squad Status

@@ -1,8 +1,8 @@
 //! A cast: the personas, who plays which role, and which words call them.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
-use crate::Role;
+use crate::{Role, board::Board};
 
 #[derive(Debug, Clone, Default)]
 pub struct Cast {
@@ -17,6 +17,8 @@ pub struct Cast {
     pub name: Option<String>,
     /// Where it was read from; `None` for the built-in one.
     pub origin: Option<String>,
+    /// Which of its members vote, and by what.
+    pub board: Board,
 }
 
 #[derive(Debug, Clone, PartialEq, Eq)]
@@ -44,6 +46,8 @@ pub struct RoutingRow {
     pub keywords: Vec<String>,
     /// Role keys or persona names, as written.
     pub targets: Vec<String>,
+    /// Those of `targets` that are marked `(optional)`. On the council, they sit only when their field is in scope.
+    pub optional: Vec<String>,
 }
 
 impl RoutingRow {
@@ -110,9 +114,34 @@ impl Cast {
         }
     }
 
+    /// Whom a person means by `name`: a role, or a persona whether or not they are on the roster.
+    pub fn find(&self, name: &Role, owner: Option<&str>) -> Option<Casting> {
+        self.resolve(name, owner).ok().or_else(|| {
+            let agent = self.personas.keys().find(|agent| Role::new(agent) == *name)?;
+            self.resolve_target(agent, None).ok()
+        })
+    }
+
+    /// The roles that somebody can play, sorted.
+    pub fn playable_roles(&self) -> BTreeSet<&Role> {
+        let members = self.roster.iter().filter(|member| self.personas.contains_key(&member.agent));
+        members.map(|member| &member.role).collect()
+    }
+
+    /// Those whom the routing table seats on every council.
+    pub fn council_targets(&self) -> Vec<&String> {
+        let rows = self.routing.iter().filter(|row| !self.is_freeform && row.is_council());
+        rows.flat_map(|row| row.targets.iter().filter(|target| !row.optional.contains(target))).collect()
+    }
+
     pub fn persona(&self, casting: &Casting) -> Result<&Persona, Uncast> {
         let Casting { role, agent } = casting;
         self.personas.get(agent).ok_or_else(|| Uncast::NoPersona { role: role.clone(), agent: agent.clone() })
+    }
+
+    /// Adds `text` to every persona.
+    pub fn instruct(&mut self, text: &str) {
+        self.personas.values_mut().for_each(|persona| persona.prompt += &format!("\n\n{text}"));
     }
 
     pub fn profile(&self, name: &str) -> Option<&Profile> {

@@ -112,7 +112,9 @@ impl From<RouteError> for Error {
     fn from(error: RouteError) -> Self {
         match error {
             RouteError::Uncast(uncast) => uncast.into(),
-            RouteError::UnknownProfile { .. } => Self::Invalid(error.to_string()),
+            RouteError::UnknownProfile { .. }
+            | RouteError::UnknownRole { .. }
+            | RouteError::TooManyRoles(_) => Self::Invalid(error.to_string()),
         }
     }
 }

@@ -4,6 +4,7 @@
 //! through the traits of `squad-ports`.
 
 pub mod backlog;
+pub mod board;
 pub mod budget;
 mod caller;
 mod cast;

@@ -13,6 +13,8 @@ pub struct Policy {
     pub caps: Caps,
     pub lease: Duration,
     pub second_approver: bool,
+    /// Whether a full run on this process's model has a triage step.
+    pub triage: bool,
     /// Whether this process takes up approved, resumed and abandoned runs, or leaves them to a worker.
     pub adopts_runs: bool,
     pub lifetimes: Lifetimes,
@@ -30,6 +32,7 @@ impl Default for Policy {
             caps: Caps::default(),
             lease: Duration::from_secs(30),
             second_approver: false,
+            triage: true,
             adopts_runs: true,
             lifetimes: Lifetimes::default(),
             cores: 1,

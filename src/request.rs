@@ -33,6 +33,8 @@ pub enum Job {
     Member(Casting),
     /// One role's answer, and the council's verdict if it is asked for.
     Review { role: Role, council: CouncilAccess },
+    /// Only the call that says who should work on a request.
+    Triage,
 }
 
 /// Whether a review can have a council.
@@ -80,6 +82,11 @@ impl Brief {
     pub fn context(&self) -> Option<&str> {
         self.context.as_deref()
     }
+
+    /// The request and the context, each after what a reader calls it.
+    pub(crate) fn texts(&self) -> [(&str, &str); 2] {
+        [("the request", self.request()), ("the context", self.context().unwrap_or_default())]
+    }
 }
 
 #[derive(Debug, Clone, Default, PartialEq, Eq, Serialize)]
@@ -92,6 +99,9 @@ pub struct Options {
     pub mode: Option<Mode>,
     /// Convenes the council. `false` does not dismiss it.
     pub council: bool,
+    /// They join as advisers, or in the review of a subject as seats.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub roles: Vec<Role>,
     /// An enforced run names its due steps, and leaves their prompts to be fetched.
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     pub handles: bool,

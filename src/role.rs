@@ -21,7 +21,11 @@ impl Role {
     pub const SUPPLY_CHAIN: Self = Self::known("supply-chain");
     pub const CHALLENGER: Self = Self::known("challenger");
 
-    /// Those who sit on every council, in seat order.
+    /// Those who have a part of their own in a full run, and so are no specialists.
+    pub const STANDING: [Self; 6] =
+        [Self::COORDINATOR, Self::SCRIBE, Self::RESEARCHER, Self::LEAD, Self::TESTER, Self::PRODUCT_OWNER];
+
+    /// Those who sit on a council unless the board or the routing table names others, in seat order.
     pub const COUNCIL: [Self; 4] =
         [Self::known("architect"), Self::SECURITY, Self::known("cost-manager"), Self::PRODUCT_OWNER];
 
@@ -54,6 +58,11 @@ impl Role {
     /// Whether the role changes things in the world. The server never runs one.
     pub fn executes(&self) -> bool {
         matches!(self.as_str(), "developer" | "deployer" | "backlog-executor")
+    }
+
+    /// Whether it is a specialist's, who can be asked for advice.
+    pub fn advises(&self) -> bool {
+        !self.executes() && !Self::STANDING.contains(self) && *self != Self::INTAKE_VALIDATOR
     }
 }
 

@@ -14,7 +14,7 @@ use crate::{
     engine::{self, Engine, Oversight, Runs, Worker},
     housekeeping::{self, Housekeeping},
     retry,
-    review::{BaseCast, Reviews},
+    review::{Judges, Reviews},
     rooms::Rooms,
     routing::Planner,
     storage::Storage,
@@ -38,8 +38,8 @@ pub struct Ports {
     pub observers: Vec<Arc<dyn Observer>>,
     /// A process that has remote callers has none, so it can read no file for them.
     pub workspace: Option<Arc<dyn Workspace>>,
-    /// `None` if this process was told which cast to use.
-    pub base_cast: Option<Arc<dyn BaseCast>>,
+    /// With `None`, this process's own cast and board judge every review.
+    pub judges: Option<Arc<dyn Judges>>,
 }
 
 /// One process's services. Cheap to clone; any number of processes may share a store.
@@ -83,7 +83,7 @@ impl Squad {
         };
         let reviews = Reviews {
             workspace: ports.workspace,
-            base_cast: ports.base_cast,
+            judges: ports.judges,
             casts: casts.clone(),
             policy: policy.clone(),
             cores: cores.clone(),

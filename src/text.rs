@@ -36,6 +36,16 @@ pub fn comma_list<T: ToString>(items: impl IntoIterator<Item = T>) -> String {
     items.into_iter().map(|item| item.to_string()).collect::<Vec<_>>().join(", ")
 }
 
+/// The first `most` of `items`, and how many more there are.
+pub fn first_few<T: ToString>(items: impl IntoIterator<Item = T>, most: usize) -> String {
+    let mut items = items.into_iter();
+    let shown = comma_list(items.by_ref().take(most));
+    match items.count() {
+        0 => shown,
+        more => format!("{shown}, and {more} more"),
+    }
+}
+
 /// Such as `1 file` or `3 files`.
 pub fn counted(count: usize, noun: &str) -> String {
     format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
@@ -46,6 +56,33 @@ pub fn printable(text: &str) -> String {
     let reorders_text = |c: char| matches!(c, '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}');
     text.replace("\r\n", "\n")
         .replace(|c: char| (c.is_control() && c != '\n' && c != '\t') || reorders_text(c), "\u{fffd}")
+}
+
+/// The one of `valid` that is most like `given`.
+pub fn nearest<'a>(given: &str, valid: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
+    let given = first_chars(given, 200).to_lowercase();
+    let likeness = |name: &str| {
+        let name = name.to_lowercase();
+        strsim::normalized_damerau_levenshtein(&given, &name) + strsim::jaro_winkler(&given, &name)
+    };
+    valid
+        .into_iter()
+        .map(|name| (name, likeness(name)))
+        .min_by(|a, b| b.1.total_cmp(&a.1))
+        .map(|(name, _)| name)
+}
+
+/// The remedy for a name that is not among `valid`: the nearest one, and all of them if they are few.
+pub fn choices<'a>(given: &str, valid: impl IntoIterator<Item = &'a str>) -> String {
+    const MOST_LISTED: usize = 60;
+    let valid: Vec<&str> = valid.into_iter().collect();
+    match nearest(given, valid.iter().copied()) {
+        Some(nearest) if valid.len() > MOST_LISTED => {
+            format!("the nearest of {} is `{nearest}`", valid.len())
+        }
+        Some(nearest) => format!("the nearest is `{nearest}`, among: {}", comma_list(valid)),
+        None => "there is none to choose from".into(),
+    }
 }
 
 /// The one of `all` that `text` names, in any case.

@@ -57,7 +57,7 @@ mod features {
     mod diagnosis;
     mod enforced;
     mod examples;
-    mod foreign_casts;
+    pub mod foreign_casts;
     mod framing;
     mod json_tools;
     mod limits;
@@ -80,8 +80,19 @@ mod review {
     mod quotes;
     mod service;
     mod sizes;
-    mod support;
+    pub mod support;
     mod verdicts;
+}
+
+/// A board of one's own: its file, agents, standards and waivers, and routing by meaning.
+mod board {
+    mod agents;
+    mod file;
+    mod properties;
+    mod reviews;
+    mod runs;
+    mod support;
+    mod triage;
 }
 
 /// What the first release promised: its library, its tools and flags, and its stores.

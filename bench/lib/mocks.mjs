@@ -48,6 +48,6 @@ export async function scriptedModel(bench, wait = () => {}, say = () => {}) {
     response.end(JSON.stringify({ choices: [{ message: { content }, finish_reason: 'stop' }], usage: { prompt_tokens: 2400, completion_tokens: 600 } }));
   };
   const url = await bench.listen((request, response) => answer(request, response).catch(() => response.destroy()));
-  model.settings = { SQUAD_MCP_MODEL_ENDPOINT: `${url}/v1`, SQUAD_MCP_MODEL_DEPLOYMENT: 'scripted' };
+  model.settings = { SQUAD_MCP_MODEL_ENDPOINT: `${url}/v1`, SQUAD_MCP_MODEL_DEPLOYMENT: 'scripted', SQUAD_MCP_TRIAGE: 'false' };
   return model;
 }

@@ -12,8 +12,14 @@ use crate::{
 pub(crate) fn unplayable(cast: &Cast) -> Vec<Finding> {
     // A run cannot do without these. Any other role is a specialist, whom a run leaves out and says so.
     let in_profiles = cast.profiles.iter().flat_map(|profile| &profile.roles);
-    let mut essential = BTreeSet::from([Role::RESEARCHER, Role::LEAD, Role::TESTER, Role::RAI]);
-    essential.extend(Role::COUNCIL);
+    let mut essential = BTreeSet::from([Role::RESEARCHER, Role::LEAD, Role::TESTER, Role::PRODUCT_OWNER]);
+    let council = cast.council_targets();
+    let seat =
+        |target: &&String| cast.resolve_target(target, None).map_or(Role::new(target), |seat| seat.role);
+    essential
+        .extend(council.iter().map(seat).chain(Role::COUNCIL.into_iter().filter(|_| council.is_empty())));
+    let mut optional = cast.routing.iter().filter(|row| row.is_council()).flat_map(|row| &row.optional);
+    essential.extend(optional.any(|target| Role::new(target) == Role::RAI).then_some(Role::RAI));
     essential.extend(
         in_profiles
             .clone()
@@ -23,7 +29,9 @@ pub(crate) fn unplayable(cast: &Cast) -> Vec<Finding> {
 
     let named: BTreeSet<&Role> = essential.iter().chain(in_profiles).collect();
     let absent = named.into_iter().filter_map(|role| {
-        cast.resolve(role, None).err().filter(|why| matches!(why, Uncast::NotOnRoster(_)))
+        cast.resolve(role, None)
+            .err()
+            .filter(|why| matches!(why, Uncast::NotOnRoster(_)) && cast.find(role, None).is_none())
     });
     let faceless = cast.roster.iter().filter(|member| !cast.personas.contains_key(&member.agent));
     let faceless =

@@ -15,7 +15,8 @@ use crate::{CastError, Finding};
 /// The file by which a cast is known.
 pub const ROUTING: &str = "instructions/squad/squad-routing.instructions.md";
 pub(crate) const ROSTER: &str = "instructions/squad/squad-roster.instructions.md";
-pub(crate) const MAX_FILE_BYTES: usize = 1 << 20;
+/// Of any file of a cast or a board.
+pub const MAX_FILE_BYTES: usize = 1 << 20;
 
 static BUILTIN: Dir<'_> = include_dir!("$CARGO_MANIFEST_DIR/builtin");
 
@@ -29,11 +30,6 @@ impl CastFile {
     pub(crate) fn is_persona(&self) -> bool {
         self.path.starts_with("agents/")
     }
-}
-
-/// Whether a cast is made from the file at `path` below its root.
-pub fn is_cast_file(path: &str) -> bool {
-    [ROUTING, ROSTER].contains(&path) || (path.starts_with("agents/") && path.to_lowercase().ends_with(".md"))
 }
 
 pub(crate) fn builtin() -> Vec<CastFile> {
@@ -93,6 +89,17 @@ fn read_into(mut bytes: Vec<u8>, source: impl Read, limit: usize) -> io::Result<
     }
 }
 
-fn slashed(path: &Path) -> String {
+/// What often lies behind an error in the YAML `text`, to follow that error.
+pub(crate) fn yaml_hint(text: &str) -> &'static str {
+    if text.trim_start().starts_with("```") {
+        "; remove the Markdown fence around it"
+    } else if text.contains(":\u{a0}") {
+        "; a no-break space follows a colon, so retype it as a space"
+    } else {
+        ""
+    }
+}
+
+pub(crate) fn slashed(path: &Path) -> String {
     path.iter().map(|part| part.to_string_lossy()).collect::<Vec<_>>().join("/")
 }

@@ -1,10 +1,12 @@
 //! Casts: the built-in one, and those on disk. Both have one format and go through one parser.
 
+pub mod board;
 mod check;
 mod export;
 mod files;
 mod foreign;
 mod lock;
+mod overlay;
 mod persona;
 mod roster;
 mod table;
@@ -14,9 +16,10 @@ use std::{
     path::{Path, PathBuf},
 };
 
+use board::{Folder, Named};
 pub use export::export;
 use files::{CastFile, ROSTER};
-pub use files::{ROUTING, is_cast_file, read_text, read_text_from};
+pub use files::{MAX_FILE_BYTES, ROUTING, read_text, read_text_from};
 pub use foreign::datasources::attach_datasources;
 use foreign::{agents, squad_folder};
 pub use lock::{LOCK_FILE, lock};
@@ -43,6 +46,8 @@ pub struct Finding {
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Severity {
+    /// Something is left out, as its owner meant.
+    Note,
     /// Something is left out, and runs still work.
     Warning,
     /// Some runs will be refused.
@@ -50,6 +55,10 @@ pub enum Severity {
 }
 
 impl Finding {
+    fn note(path: &str, message: impl Into<String>) -> Self {
+        Self { severity: Severity::Note, ..Self::warning(path, message) }
+    }
+
     fn warning(path: &str, message: impl Into<String>) -> Self {
         Self { severity: Severity::Warning, path: path.into(), message: message.into() }
     }
@@ -63,7 +72,7 @@ impl fmt::Display for Finding {
 
 #[derive(Debug, thiserror::Error)]
 pub enum CastError {
-    #[error("{} is not a cast: it has no {ROUTING}, .squad/team.md or agents/NAME/agent.yaml. `squad-mcp cast export DIR` writes one to start from", .0.display())]
+    #[error("{} is not a cast: it has no {ROUTING}, .squad/team.md, agents/NAME/agent.yaml or Markdown agent files. `squad-mcp cast export DIR` writes one to start from", .0.display())]
     NotACast(PathBuf),
     #[error("{}: {why}", path.display())]
     File { path: PathBuf, why: String },
@@ -71,6 +80,8 @@ pub enum CastError {
     Mismatch { by: PathBuf, mismatches: Vec<String> },
     #[error("nothing was written, because these files exist with other content:\n  {}\nChoose another folder, or pass --force", .0.join("\n  "))]
     WouldOverwrite(Vec<String>),
+    #[error("{0}")]
+    Board(String),
 }
 
 impl CastError {
@@ -81,21 +92,36 @@ impl CastError {
 
 /// The root of the cast to use: `chosen`, or else a `.github` in `working_folder` that holds a routing table.
 pub fn locate(chosen: Option<&Path>, working_folder: &Path) -> Result<Option<PathBuf>, CastError> {
-    let is_root = |folder: &PathBuf| folder.join(ROUTING).is_file();
-    let Some(chosen) = chosen else { return Ok(Some(working_folder.join(".github")).filter(is_root)) };
-    match [chosen.to_owned(), chosen.join(".github")].into_iter().find(is_root) {
-        Some(root) => Ok(Some(root)),
-        // Teams of other tools can name addresses to contact, so they are used only when chosen.
-        None => foreign::locate(chosen)?.map(Some).ok_or_else(|| CastError::NotACast(chosen.into())),
+    // Teams of other tools can name addresses to contact, so they are used only when chosen.
+    let Some(chosen) = chosen else {
+        return Ok(Some(working_folder.join(".github")).filter(|root| has_tables(root)));
+    };
+    match locate_whole(chosen)? {
+        None if overlay::discover(chosen).is_empty() => Err(CastError::NotACast(chosen.into())),
+        None => Ok(Some(chosen.into())),
+        root => Ok(root),
     }
+}
+
+/// The root of a cast or of another tool's team at `chosen`. Agent files alone are neither.
+pub fn locate_whole(chosen: &Path) -> Result<Option<PathBuf>, CastError> {
+    match [chosen.to_owned(), chosen.join(".github")].into_iter().find(|root| has_tables(root)) {
+        None => foreign::locate(chosen),
+        root => Ok(root),
+    }
+}
+
+fn has_tables(root: &Path) -> bool {
+    root.join(ROUTING).is_file()
 }
 
 /// The cast at `root`, or the built-in one.
 pub fn load(root: Option<&Path>) -> Result<LoadedCast, CastError> {
-    if let Some(root) = root.filter(|root| !root.join(ROUTING).is_file()) {
+    if let Some(root) = root.filter(|root| !has_tables(root)) {
         let mut findings = Vec::new();
         let cast = match squad_folder::team_file(root) {
             Some(team_file) => squad_folder::load(root, &team_file, &mut findings)?,
+            None if agents::definitions(root).is_empty() => return load_agent_files(root),
             None => agents::load(root, &variable, &mut findings)?,
         };
         let cast = Cast { origin: Some(origin(root)), ..cast };
@@ -116,15 +142,40 @@ pub fn load(root: Option<&Path>) -> Result<LoadedCast, CastError> {
     Ok(LoadedCast { cast, root: root.map(Path::to_owned), verified_by, findings })
 }
 
-/// The cast whose files these are, by their paths from its root.
-pub fn of_files(files: impl IntoIterator<Item = (String, String)>) -> Result<Cast, CastError> {
-    let files = files.into_iter().map(|(path, text)| CastFile { path, text: text.into() });
-    assemble(files.collect(), &mut Vec::new()).map_err(|(path, why)| CastError::file(path, why))
+/// The built-in cast, with the agent files in `root` laid over it.
+fn load_agent_files(root: &Path) -> Result<LoadedCast, CastError> {
+    let LoadedCast { mut cast, mut findings, .. } = load(None)?;
+    cast.personas.values_mut().for_each(|persona| persona.path.clear());
+    overlay::load(root, &mut cast, &mut findings);
+    cast.origin = Some(format!("built-in with {}", origin(&root.canonicalize().unwrap_or(root.into()))));
+    Ok(LoadedCast { cast, root: Some(root.into()), verified_by: None, findings })
+}
+
+/// The cast under `root` in `folder`, if there is one. A persona that cannot be read is left out.
+pub fn in_folder(folder: &dyn Folder, root: &str) -> Result<Option<Cast>, CastError> {
+    let from_top = |path: &str| format!("{root}/{path}");
+    if !folder.has(&from_top(ROUTING)).map_err(|why| CastError::file(ROUTING, why))? {
+        return Ok(None);
+    }
+    let mut files = Vec::new();
+    for table in [ROUTING, ROSTER] {
+        let text = folder.read(&from_top(table)).map_err(|why| CastError::file(table, why))?;
+        files.push(CastFile { path: table.into(), text: text.into() });
+    }
+    let agents =
+        Named { path: from_top("agents"), is_folder: true }.files(folder).map_err(CastError::Board)?;
+    for path in agents.iter().filter(|path| persona::is_agent_file(path)) {
+        files.extend(
+            folder.read(path).map(|text| CastFile { path: path[root.len() + 1..].into(), text: text.into() }),
+        );
+    }
+    assemble(files, &mut Vec::new()).map(Some).map_err(|(path, why)| CastError::file(path, why))
 }
 
 /// The end of its path: results name it to callers, who have no business with the rest.
-fn origin(root: &Path) -> String {
-    let names: Vec<_> = root.iter().map(|name| name.to_string_lossy()).filter(|name| name != "/").collect();
+pub fn origin(root: &Path) -> String {
+    let names: Vec<_> =
+        root.iter().map(|name| name.to_string_lossy()).filter(|name| name != "/" && name != ".").collect();
     names[names.len().saturating_sub(2)..].join("/")
 }
 
@@ -145,7 +196,7 @@ fn assemble(files: Vec<CastFile>, findings: &mut Vec<Finding>) -> Result<Cast, (
         ..Cast::default()
     };
     // Each file is freed once it is parsed, so the cast is never in memory twice.
-    for file in files.into_iter().filter(CastFile::is_persona) {
+    for file in files.into_iter().filter(|file| file.is_persona() && persona::is_agent_file(&file.path)) {
         match persona::parse(&file) {
             Err(why) => findings.push(Finding::warning(&file.path, format!("skipped: {why}"))),
             Ok(persona) => match cast.personas.get(&persona.name) {

@@ -1,32 +1,67 @@
-//! A persona file: a header between `---` lines, then the prompt.
+//! A persona file: a header between `---` lines, then the prompt. Claude Code and Copilot write theirs so, and a
+//! Markdown file with no header is all prompt.
 //!
 //! Only `name` and `description` are read, each on its own, so that a slip elsewhere in
 //! the header, or a colon in a description, costs nobody their persona.
 
-use squad_core::{Persona, text::one_line};
+use squad_core::{
+    Persona,
+    text::{first_chars, one_line},
+};
 
 use crate::files::CastFile;
 
+const AGENT_ENDINGS: [&str; 2] = [".agent.md", ".chatmode.md"];
+/// These describe a folder, and are no agents.
+const NOT_AGENTS: [&str; 8] =
+    ["readme", "agents", "claude", "changelog", "contributing", "license", "code_of_conduct", "skill"];
+const DESCRIPTION_CHARS: usize = 200;
+
+pub(crate) fn has_agent_ending(path: &str) -> bool {
+    AGENT_ENDINGS.iter().any(|ending| path.to_ascii_lowercase().ends_with(ending))
+}
+
+pub(crate) fn is_agent_file(path: &str) -> bool {
+    let name = file_name(path).to_ascii_lowercase();
+    let is_about_folder = NOT_AGENTS.contains(&name.split('.').next().unwrap_or_default());
+    has_agent_ending(path) || (path.to_ascii_lowercase().ends_with(".md") && !is_about_folder)
+}
+
+/// Without its folders and its ending.
+pub(crate) fn file_name(path: &str) -> &str {
+    let name = path.rsplit('/').next().unwrap_or(path);
+    let lower = name.to_ascii_lowercase();
+    let bare = AGENT_ENDINGS.into_iter().chain([".md"]).find_map(|ending| lower.strip_suffix(ending));
+    bare.map_or(name, |bare| &name[..bare.len()])
+}
+
 pub(crate) fn parse(file: &CastFile) -> Result<Persona, String> {
+    let (header, prompt) = split(file.text.trim_start())?;
+    let name = value(&header, "name").transpose().map_err(|_| "its `name` is not one piece of text")?;
+    let name = name
+        .filter(|name| name.contains(char::is_alphanumeric))
+        .unwrap_or_else(|| file_name(&file.path).into());
+    if prompt.is_empty() {
+        return Err(if header.is_empty() { "it is empty" } else { "it has no text after its header" }.into());
+    }
+    let description = value(&header, "description").and_then(Result::ok).unwrap_or_else(|| {
+        let prose = prompt.lines().find(|line| line.trim_start().starts_with(char::is_alphanumeric));
+        first_chars(prose.unwrap_or_default(), DESCRIPTION_CHARS)
+    });
+    Ok(Persona { name, description, path: file.path.clone(), prompt: prompt.into(), sources: Vec::new() })
+}
+
+/// The lines of the header, and the prompt.
+fn split(text: &str) -> Result<(Vec<&str>, &str), &'static str> {
     let is_rule = |line: &str| line.trim() == "---";
-    let text = file.text.trim_start();
     let mut lines = text.split_inclusive('\n');
-    let opening = lines
-        .next()
-        .filter(|line| is_rule(line))
-        .ok_or("it does not start with a `---` header that gives its `name`")?;
+    let Some(opening) = lines.next().filter(|line| is_rule(line)) else {
+        return Ok((Vec::new(), text.trim()));
+    };
     let header: Vec<&str> = lines.clone().take_while(|line| !is_rule(line)).collect();
     let closing = lines.nth(header.len()).ok_or("its header has no closing `---` line")?;
-    let prompt =
-        text[opening.len() + header.iter().map(|line| line.len()).sum::<usize>() + closing.len()..].trim();
-
-    let name = value(&header, "name").transpose().map_err(|_| "its `name` is not one piece of text")?;
-    let name = name.filter(|name| !name.is_empty()).ok_or("its header has no `name`")?;
-    if prompt.is_empty() {
-        return Err("it has no text after its header".into());
-    }
-    let description = value(&header, "description").and_then(Result::ok).unwrap_or_default();
-    Ok(Persona { name, description, path: file.path.clone(), prompt: prompt.into(), sources: Vec::new() })
+    let length = opening.len() + header.iter().map(|line| line.len()).sum::<usize>() + closing.len();
+    Ok((header, text[length..].trim()))
 }
 
 /// The value of the least indented `key`: deeper ones belong to something else, such as a handoff.

@@ -10,6 +10,10 @@ pub(crate) fn routing(tables: &[Table<'_>]) -> Option<Vec<RoutingRow>> {
         let rows = table.rows().map(|row| RoutingRow {
             keywords: items(&row[pattern]).map(str::to_lowercase).collect(),
             targets: items(&row[roles]).map(without_optional).collect(),
+            optional: items(&row[roles])
+                .filter(|item| without_optional(item) != *item)
+                .map(without_optional)
+                .collect(),
         });
         Some(rows.filter(|row| !row.keywords.is_empty()).collect())
     })

@@ -32,6 +32,7 @@ use url::Url;
 #[derive(Debug)]
 pub struct Settings {
     pub cast_dir: Option<PathBuf>,
+    pub board_file: Option<PathBuf>,
     /// The folders of the teams that callers can pick by name.
     pub teams: BTreeMap<String, PathBuf>,
     /// Gives personas of the default cast their datasources.
@@ -86,6 +87,7 @@ impl Settings {
         let default_team = teams.remove("default");
         let settings = Self {
             cast_dir: reader.text("CAST_DIR").map(PathBuf::from).or(default_team),
+            board_file: reader.text("BOARD_FILE").map(PathBuf::from),
             teams,
             datasources_file: reader.text("DATASOURCES_FILE").map(PathBuf::from),
             service_token: ServiceToken::read(&mut reader),

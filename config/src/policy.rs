@@ -40,6 +40,7 @@ pub(crate) fn read(reader: &mut Reader) -> (Policy, bool) {
         },
         lease: reader.millis("LEASE_MS", 100).unwrap_or(default.lease),
         second_approver: reader.flag("REQUIRE_SECOND_APPROVER").unwrap_or(default.second_approver),
+        triage: reader.flag("TRIAGE").unwrap_or(default.triage),
         lifetimes: Lifetimes {
             runs: days(reader, "RUN_RETENTION_DAYS"),
             workflows: days(reader, "WORKFLOW_RETENTION_DAYS"),

@@ -33,6 +33,9 @@ pub trait Workspace: Send + Sync {
     /// Where the branch in `folder` left the default branch, if it has such a commit.
     async fn default_base(&self, folder: &Path) -> Option<Commit>;
 
+    /// For those of `paths` from `folder` that are in the repository which holds it, their paths from its root.
+    async fn tracked_paths(&self, folder: &Path, paths: &[PathBuf]) -> Vec<String>;
+
     /// The paths of the regular files under `folder` in `commit`.
     async fn list(&self, commit: &Commit, folder: &str) -> Result<Vec<String>, Unavailable>;
 

@@ -60,7 +60,8 @@ impl Engine {
         let clock = &ports.clock;
         let observers = Observers::new(&ports.observers);
         let models = Arc::new(Models::new(ports.model.clone(), casts.clone(), policy.clone()));
-        let checker = AnswerChecker { workspace: ports.workspace.clone(), cores: cores.clone() };
+        let checker =
+            AnswerChecker { workspace: ports.workspace.clone(), casts: casts.clone(), cores: cores.clone() };
         let watches = Arc::new(Watches::new(storage.clone()));
         let cleaner = Arc::new(Cleaner::new(storage.clone(), clock.clone(), shutdown.clone()));
         let hints =
@@ -130,6 +131,7 @@ impl Engine {
             },
             runs: Arc::new(Runs {
                 storage: storage.clone(),
+                casts: casts.clone(),
                 planner: planner.clone(),
                 models,
                 checker,

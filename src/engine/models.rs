@@ -45,10 +45,7 @@ impl Models {
             prices: self.policy.prices,
             max_output_tokens: self.policy.max_output_tokens,
         };
-        let mut models = BTreeMap::new();
-        for step in &run.plan.steps {
-            models.entry(step.model.clone()).or_insert_with_key(terms_of);
-        }
+        let models = ModelChoice::ALL.into_iter().map(|choice| (choice.clone(), terms_of(&choice))).collect();
         Ok(Terms { cast, digests: &digests[&cast.name], models, policy: &self.policy })
     }
 }

@@ -16,9 +16,9 @@ use super::{
     watch::Watches,
 };
 use crate::{
-    Caller, Denial, Error, Job, Order, Policy, Remark,
+    Caller, Casts, Denial, Error, Job, Order, Policy, Remark,
     review::AnswerChecker,
-    routing::Planner,
+    routing::{Meaning, Planner},
     run::{
         Draft, Effects, Performer, Run, RunHeader, Submission,
         commands::{admit, cancel, decide, resume, retry, submit},
@@ -29,6 +29,7 @@ use crate::{
 
 pub struct Runs {
     pub(super) storage: Arc<Storage>,
+    pub(super) casts: Arc<Casts>,
     pub(super) planner: Arc<Planner>,
     pub(super) models: Arc<Models>,
     pub(super) checker: AnswerChecker,
@@ -66,7 +67,8 @@ impl Runs {
     ) -> Result<Run, Error> {
         self.require_model()?;
         let is_pipeline = order.job == Job::Pipeline;
-        self.admit_as(caller, self.plan(id, caller, order).await?, is_pipeline).await
+        let meaning = if self.policy.triage { Meaning::Triaged } else { Meaning::Ignored };
+        self.admit_as(caller, self.plan(id, caller, order, meaning).await?, is_pipeline).await
     }
 
     /// Records a review that has been prepared, which is then held or running.
@@ -75,9 +77,12 @@ impl Runs {
         self.admit_as(caller, new, false).await
     }
 
-    async fn plan(&self, id: RunId, caller: &Caller, order: Order) -> Result<Run, Error> {
-        let plan = self.planner.plan(caller.tenant(), &order).await?;
-        Ok(admit::new_run(id, admit::NewRun::of(order, plan), caller.person().clone(), self.clock.now()))
+    async fn plan(&self, id: RunId, caller: &Caller, order: Order, meaning: Meaning) -> Result<Run, Error> {
+        let plan = self.planner.plan(caller.tenant(), &order, meaning).await?;
+        let run =
+            admit::new_run(id, admit::NewRun::of(order, plan), caller.person().clone(), self.clock.now());
+        run.require_room_for_standards(self.casts.chosen_by(&run.header.options)?, &self.policy)?;
+        Ok(run)
     }
 
     async fn admit_as(self: &Arc<Self>, caller: &Caller, new: Run, is_pipeline: bool) -> Result<Run, Error> {
@@ -98,7 +103,7 @@ impl Runs {
 
     /// Records a run whose steps the caller's own model will write.
     pub async fn start_enforced(&self, caller: &Caller, order: Order) -> Result<Run, Error> {
-        self.admit_enforced(caller, self.plan(RunId::random(), caller, order).await?).await
+        self.admit_enforced(caller, self.plan(RunId::random(), caller, order, Meaning::Ignored).await?).await
     }
 
     /// The same, for a review that has been prepared.

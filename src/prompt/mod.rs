@@ -1,4 +1,4 @@
-//! The messages of a step. The persona and our rules are the system message; all other text is data.
+//! The messages of a step. The persona, our rules and the standards are the system message; all other text is data.
 
 mod data;
 mod earlier;
@@ -6,6 +6,8 @@ mod findings;
 pub(crate) mod review;
 mod review_rules;
 pub(crate) mod rules;
+pub mod standards;
+pub mod triage;
 
 pub use data::{CLOSE, OPEN, data_block};
 pub(crate) use data::{STAND_IN, delimiters_in};
@@ -16,6 +18,7 @@ use squad_ports::{Finding, ModelCall};
 use crate::{
     Cast, Mode, Persona, Remark, Uncast,
     backlog::backlog_schema,
+    board::Standard,
     council::ballot_schema,
     run::{Duty, Run, StepId},
     text::abridge,
@@ -34,11 +37,8 @@ pub fn call_for(
     max_output_tokens: u32,
     findings: Option<&[Finding]>,
 ) -> Result<ModelCall, Uncast> {
-    if let Some(pinned) = run.pinned() {
-        let persona = &run.persona(step, cast)?;
-        return Ok(
-            Prompter { run, pinned, step, persona, datasources: findings, max_output_tokens }.next_call()
-        );
+    if let Some(prompter) = Prompter::of(run, step, cast, findings, max_output_tokens)? {
+        return Ok(prompter.next_call());
     }
     let wave = run.header.plan.steps[step].wave;
     let earlier = earlier::outputs_before(run, wave);
@@ -57,11 +57,9 @@ pub struct Staged {
 }
 
 pub fn staged(run: &Run, step: StepId, cast: &Cast) -> Result<Staged, Uncast> {
-    match run.pinned().filter(|_| !run.journal.seat_answers(step).is_empty()) {
-        Some(pinned) => {
-            let persona = &run.persona(step, cast)?;
-            Ok(Prompter { run, pinned, step, persona, datasources: Some(&[]), max_output_tokens: 0 }.staged())
-        }
+    match Prompter::of(run, step, cast, Some(&[]), 0)?.filter(|_| !run.journal.seat_answers(step).is_empty())
+    {
+        Some(prompter) => Ok(prompter.staged()),
         None => Ok(Staged { call: call_for(run, step, cast, 0, Some(&[]))?, since: None }),
     }
 }
@@ -83,17 +81,17 @@ pub fn largest_call_for(
     cast: &Cast,
     max_output_tokens: u32,
 ) -> Result<ModelCall, Uncast> {
-    if let Some(pinned) = run.pinned() {
-        let persona = &run.persona(step, cast)?;
-        return Ok(
-            Prompter { run, pinned, step, persona, datasources: None, max_output_tokens }.largest_call()
-        );
+    if let Some(prompter) = Prompter::of(run, step, cast, None, max_output_tokens)? {
+        return Ok(prompter.largest_call());
     }
     let plan = &run.header.plan;
     let wave = plan.steps[step].wave;
     let sections: usize = plan.waves()[..wave]
         .iter()
-        .map(|steps| if steps[0].1.duty == Duty::Ballot { 1 } else { steps.len() })
+        .map(|steps| match steps[0].1.duty {
+            Duty::Ballot => 1,
+            _ => steps.iter().filter(|(_, step)| step.duty != Duty::Triage).count(),
+        })
         .sum();
     let share = OUTPUT_BUDGET.min(TOTAL_BUDGET.div_ceil(sections.max(1)));
     let pauses = if run.header.options.mode == Some(Mode::Interactive) { wave } else { 0 };
@@ -103,6 +101,20 @@ pub fn largest_call_for(
         feedback: vec!["x".repeat(Remark::MAX_BYTES); pauses],
     };
     assemble(run, step, cast, max_output_tokens, &seen, plan.steps[step].turns > 1)
+}
+
+/// What `persona` adds to a call, at most.
+pub(crate) fn persona_bytes(persona: &Persona) -> usize {
+    let findings = findings::block(&persona.sources, None);
+    let rule = if findings.is_empty() { 0 } else { findings::RULE.len() + "\n\ndatasources:\n\n\n".len() };
+    persona.prompt.len() + findings.len() + rule
+}
+
+/// As it is in a step's first turn, outside a review.
+pub(crate) fn system_message(persona: &Persona, standards: &[&Standard], duty: Duty) -> String {
+    let standards = standards::block(standards, duty);
+    let parts = [&persona.prompt, "---", rules::SETTING, rules::task(duty), &standards];
+    parts.join("\n\n").trim_end().into()
 }
 
 /// What a step is shown of the run so far.
@@ -121,9 +133,12 @@ fn assemble(
     second_try: bool,
 ) -> Result<ModelCall, Uncast> {
     let step = &run.header.plan.steps[step];
-    let Persona { prompt: persona, sources, .. } = cast.persona(&step.casting)?;
-    let findings = findings::block(sources, seen.findings);
-    let mut system = format!("{persona}\n\n---\n\n{}\n\n{}", rules::SETTING, rules::task(step.duty));
+    if step.duty == Duty::Triage {
+        return Ok(triage::call(&run.brief, step, cast, max_output_tokens));
+    }
+    let persona = cast.persona(&step.casting)?;
+    let findings = findings::block(&persona.sources, seen.findings);
+    let mut system = system_message(persona, &run.standards(step, cast), step.duty);
     if !findings.is_empty() {
         system = format!("{system}\n\n{}", findings::RULE);
     }

@@ -1,10 +1,13 @@
 //! The messages of a review's steps. Whatever the answers, each fits the window for which its part was cut.
 
+use std::borrow::Cow;
+
 use squad_ports::ModelCall;
 
-use super::{Staged, data_block, findings, review_rules as rules};
+use super::{Staged, data_block, findings, review_rules as rules, standards};
 use crate::{
-    Brief, Persona,
+    Brief, Cast, Persona, Uncast,
+    board::Standard,
     budget::tokens::{MOST_BYTES_PER_TOKEN, abridge, room_for},
     review::{self, Check, Finding, Kind, Part, Pinned, Raised, SeatAnswer, docket, shown_path},
     run::{Duty, Reading, Run, StepId},
@@ -27,7 +30,7 @@ struct Turn {
 }
 
 /// The room that a call takes apart from its subject, look-ups and findings.
-pub(crate) fn frame_tokens(persona: &Persona, brief: &Brief, kind: Kind) -> usize {
+pub(crate) fn frame_tokens(persona: &Persona, standards: &[&Standard], brief: &Brief, kind: Kind) -> usize {
     let rules = [Duty::Findings, Duty::Challenge]
         .map(|duty| room_for(&rules::task(duty, kind)) + room_for(&rules::of_any_turn(duty).concat()));
     let datasources = findings::block(&persona.sources, None);
@@ -38,20 +41,36 @@ pub(crate) fn frame_tokens(persona: &Persona, brief: &Brief, kind: Kind) -> usiz
         brief.context().unwrap_or_default(),
         &datasources,
         datasource_rule,
+        &standards::block(standards, Duty::Findings),
     ];
     ENVELOPE_TOKENS + rules[0].max(rules[1]) + texts.map(room_for).iter().sum::<usize>()
 }
 
 pub(super) struct Prompter<'a> {
-    pub run: &'a Run,
-    pub pinned: &'a Pinned,
-    pub step: StepId,
-    pub persona: &'a Persona,
-    pub datasources: Option<&'a [squad_ports::Finding]>,
-    pub max_output_tokens: u32,
+    run: &'a Run,
+    pinned: &'a Pinned,
+    step: StepId,
+    persona: Cow<'a, Persona>,
+    standards: Vec<&'a Standard>,
+    datasources: Option<&'a [squad_ports::Finding]>,
+    max_output_tokens: u32,
 }
 
-impl Prompter<'_> {
+impl<'a> Prompter<'a> {
+    /// `None` if `run` is no review.
+    pub(super) fn of(
+        run: &'a Run,
+        step: StepId,
+        cast: &'a Cast,
+        datasources: Option<&'a [squad_ports::Finding]>,
+        max_output_tokens: u32,
+    ) -> Result<Option<Self>, Uncast> {
+        let Some(pinned) = run.pinned() else { return Ok(None) };
+        let persona = run.persona(step, cast)?;
+        let standards = run.standards(run.step(step), cast);
+        Ok(Some(Self { run, pinned, step, persona, standards, datasources, max_output_tokens }))
+    }
+
     pub(super) fn next_call(&self) -> ModelCall {
         self.assemble(&self.next_turn())
     }
@@ -102,7 +121,10 @@ impl Prompter<'_> {
     fn assemble(&self, turn: &Turn) -> ModelCall {
         let datasources = findings::block(&self.persona.sources, self.datasources);
         let task = rules::task(self.duty(), self.pinned.subject.kind);
-        let system = [&self.persona.prompt, "---", &task].into_iter().chain(turn.rules.iter().copied());
+        let standards = standards::block(&self.standards, Duty::Findings);
+        let fixed =
+            [&self.persona.prompt, "---", &task, &standards].into_iter().filter(|text| !text.is_empty());
+        let system = fixed.chain(turn.rules.iter().copied());
         let system: Vec<&str> = system.chain((!datasources.is_empty()).then_some(findings::RULE)).collect();
         let brief = &self.run.brief;
         let is_challenge = self.duty() == Duty::Challenge;
@@ -116,7 +138,11 @@ impl Prompter<'_> {
                 ("lookups", &turn.served),
                 (if is_challenge { "findings" } else { "your_findings" }, &turn.findings),
             ]),
-            schema: Some(if is_challenge { review::challenge_schema() } else { review::findings_schema() }),
+            schema: Some(if is_challenge {
+                review::challenge_schema()
+            } else {
+                review::findings_schema(!self.standards.is_empty())
+            }),
             tier: self.run.step(self.step).model.tier(),
             max_output_tokens: self.max_output_tokens.min(self.pinned.room.answer_limit()),
         }
@@ -235,5 +261,14 @@ fn case(finding: &Finding) -> String {
     let claims =
         finding.statements.iter().map(|said| format!("\nclaim: {}: {}", said.title, one_line(&said.why)));
     let quote = if quote.is_empty() { String::new() } else { format!("\nquote: {quote}") };
-    format!("id: {}\n{} on {place}{quote}{}", finding.id, finding.raised_as(), claims.collect::<String>())
+    let rule = finding.standard().map(|rule| {
+        format!("\nthe owner's rule, which it says is broken: {}", one_line(&rule.place.excerpt))
+    });
+    let rule = rule.unwrap_or_default();
+    format!(
+        "id: {}\n{} on {place}{quote}{rule}{}",
+        finding.id,
+        finding.raised_as(),
+        claims.collect::<String>()
+    )
 }

@@ -52,8 +52,8 @@ pub(crate) fn task(duty: Duty) -> &'static str {
              user story), `description`, `acceptanceCriteria` (Given, When, Then), `estimate` (XS, S, M, L or XL) and `tasks`. \
              A task has `title` and `description`. Leave out the council's conditions: they are added for you."
         }
-        // A review has instructions of its own, and never asks for these.
-        Duty::Findings | Duty::Challenge => "",
+        // These have instructions of their own.
+        Duty::Findings | Duty::Challenge | Duty::Triage => "",
         Duty::Answer => "Answer the request in Markdown.",
         Duty::BusinessPlan => {
             "Write a business plan in plain language, and mark every assumption as one. Use these `##` sections, in this \

@@ -8,6 +8,7 @@ use std::{
 use super::{Challenge, Check, Raised, Room, Ruling, SeatAnswer, Severity};
 use crate::{
     Role,
+    board::{Citation, Waiver},
     council::Verdict,
     run::{Journal, Plan, Reading, StepId},
 };
@@ -23,6 +24,7 @@ pub struct Statement {
     pub title: String,
     pub why: String,
     pub fix: String,
+    pub standard: Option<Citation>,
 }
 
 /// All that was raised under one id.
@@ -37,8 +39,16 @@ pub struct Finding {
     pub ruling: Option<Ruling>,
     /// The ids of those that were merged into it.
     pub duplicates: Vec<String>,
+    pub waiving: Option<Waiving>,
     /// The parts of the subject for which it was raised above a note.
     parts: BTreeSet<usize>,
+}
+
+/// What the board's waiver of a finding comes to.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub enum Waiving {
+    Holds(Waiver),
+    Ended(Waiver),
 }
 
 /// Why a finding counts one level less than it was raised.
@@ -55,6 +65,16 @@ impl Finding {
 
     pub fn raised_as(&self) -> Severity {
         self.lead().severity
+    }
+
+    /// The first rule that a seat cited for it.
+    pub fn standard(&self) -> Option<&Citation> {
+        self.statements.iter().find_map(|statement| statement.standard.as_ref())
+    }
+
+    /// A finding that has one does not count.
+    pub fn waiver(&self) -> Option<&Waiver> {
+        if let Some(Waiving::Holds(waiver)) = &self.waiving { Some(waiver) } else { None }
     }
 
     pub fn lowering(&self) -> Option<Lowering> {
@@ -82,12 +102,17 @@ impl Finding {
         seats
     }
 
-    fn new(Raised { id, severity, title, why, fix, path, check }: Raised, seat: &Role, part: usize) -> Self {
+    fn new(
+        Raised { id, severity, title, why, fix, path, check, standard }: Raised,
+        seat: &Role,
+        part: usize,
+    ) -> Self {
         Self {
             id,
             path,
             check,
-            statements: vec![Statement { seat: seat.clone(), severity, title, why, fix }],
+            statements: vec![Statement { seat: seat.clone(), severity, title, why, fix, standard }],
+            waiving: None,
             ruling: None,
             duplicates: Vec::new(),
             parts: (severity > Severity::Note).then_some(part).into_iter().collect(),
@@ -104,7 +129,11 @@ impl Finding {
                 |known: &&mut Statement| known.seat == statement.seat && known.title == statement.title;
             match self.statements.iter_mut().find(is_repeat) {
                 Some(known) => {
-                    *known = Statement { severity: known.severity.max(statement.severity), ..statement }
+                    *known = Statement {
+                        severity: known.severity.max(statement.severity),
+                        standard: statement.standard.or(known.standard.take()),
+                        ..statement
+                    }
                 }
                 None => self.statements.push(statement),
             }
@@ -133,13 +162,18 @@ fn pool(plan: &Plan, journal: &Journal) -> Vec<Finding> {
             }
         }
     }
+    for finding in &mut findings {
+        finding.waiving = plan.waiver(&finding.id).cloned().map(|waiver| {
+            if journal.is_within(&waiver) { Waiving::Holds(waiver) } else { Waiving::Ended(waiver) }
+        });
+    }
     findings
 }
 
 /// The blockers and conditions that go before the challenger of `part`: the strictest first, as many as there is room for.
 pub(crate) fn docket(plan: &Plan, journal: &Journal, part: usize, room: Room) -> Vec<Finding> {
     let mut docket = pool(plan, journal);
-    docket.retain(|finding| finding.parts.contains(&part));
+    docket.retain(|finding| finding.parts.contains(&part) && finding.waiver().is_none());
     docket.sort_by_key(|finding| Reverse(finding.raised_as()));
     docket.truncate((room.follow_up / LEAST_FINDING_TOKENS).max(1));
     docket
@@ -148,7 +182,7 @@ pub(crate) fn docket(plan: &Plan, journal: &Journal, part: usize, room: Room) ->
 /// The findings as they stand. They are the last word only once every step of the plan has finished.
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub struct Decision {
-    /// The strictest first, and then by place.
+    /// The strictest first and then by place, with those that are waived last.
     pub findings: Vec<Finding>,
 }
 
@@ -172,17 +206,24 @@ impl Decision {
         }
         let mut findings = merge_duplicates(findings, &places);
         let line = |finding: &Finding| finding.check.place().map(|place| place.line);
-        findings
-            .sort_by_cached_key(|finding| (Reverse(finding.severity()), finding.path.clone(), line(finding)));
+        findings.sort_by_cached_key(|finding| {
+            (finding.waiver().is_some(), Reverse(finding.severity()), finding.path.clone(), line(finding))
+        });
         Self { findings }
     }
 
     pub fn verdict(&self) -> Verdict {
-        self.findings.iter().map(|finding| finding.severity().verdict()).max().unwrap_or(Verdict::Go)
+        self.open().map(|finding| finding.severity().verdict()).max().unwrap_or(Verdict::Go)
     }
 
+    /// Those that are not waived.
+    pub fn open(&self) -> impl Iterator<Item = &Finding> {
+        self.findings.iter().filter(|finding| finding.waiver().is_none())
+    }
+
+    /// Of those that are open.
     pub fn with_severity(&self, severity: Severity) -> impl Iterator<Item = &Finding> {
-        self.findings.iter().filter(move |finding| finding.severity() == severity)
+        self.open().filter(move |finding| finding.severity() == severity)
     }
 }
 
@@ -202,8 +243,9 @@ fn merge_duplicates(findings: Vec<Finding>, places: &HashMap<String, usize>) -> 
             place
         });
         let (Some(said_copy), Some(said_original)) = (&findings[copy], &findings[original]) else { continue };
-        // A refutation answers the claims that were under its id, and no others.
-        if said_copy.is_refuted() || said_original.is_refuted() {
+        // A refutation or a waiver answers the claims that were under its id, and no others.
+        if [said_copy, said_original].iter().any(|finding| finding.is_refuted() || finding.waiver().is_some())
+        {
             continue;
         }
         // Calling a real quote the copy of an invented one is no evidence against it.

@@ -5,7 +5,7 @@ use std::fmt;
 use serde::Serialize;
 use sha2::{Digest, Sha256};
 
-use crate::council::Verdict;
+use crate::{board::Citation, council::Verdict};
 
 /// In order of strictness.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize)]
@@ -57,6 +57,8 @@ pub struct Raised {
     /// Empty for a finding on the subject as a whole.
     pub path: String,
     pub check: Check,
+    /// The rule that it breaks, if the seat quoted one that is there.
+    pub standard: Option<Citation>,
 }
 
 #[derive(Debug, Clone, PartialEq, Eq)]

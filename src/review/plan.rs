@@ -2,18 +2,18 @@
 
 use std::collections::BTreeMap;
 
-use super::{Kind, Part, Pinned, Subject, lockfile::is_lockfile, parts::split, seat};
+use super::{Part, Pinned, Subject, lockfile::is_lockfile, parts::split, seat, seating::Seating, shown_path};
 use crate::{
     Brief, Cast, Casting, Error, Options, Policy, Role,
+    board::{self, Seats},
+    budget::tokens::room_for,
     prompt::review::frame_tokens,
     run::{Duty, Plan, Step, When},
-    text::{comma_list, first_chars},
+    text::first_few,
 };
 
-const REVIEWERS: [Role; 2] = [Role::TESTER, Role::SECURITY];
 /// Of one seat reading one part. With all their turns, so many fit a journal's keys.
 const MAX_READINGS: usize = 1_000;
-const MAX_SEATS: usize = 12;
 /// With less for the subject, a seat would judge a few lines at a time.
 const LEAST_TOKENS: usize = 500;
 const MOST_FOLLOW_UP_TOKENS: usize = 24_000;
@@ -42,44 +42,69 @@ impl Room {
 }
 
 pub(super) struct Planning<'a> {
-    pub subject: Subject,
-    pub brief: &'a Brief,
-    /// The usual seats sit if this is empty.
-    pub seats: &'a [Role],
-    pub options: &'a Options,
-    pub cast: &'a Cast,
+    pub seating: Seating<'a>,
     pub policy: &'a Policy,
 }
 
-impl Planning<'_> {
-    pub(super) fn plan(self) -> Result<(Plan, Pinned), Error> {
-        let mut plan =
-            Plan { notes: self.subject.warnings.clone(), cast: Some(self.cast.label()), ..Plan::default() };
-        let mut seats = self.seats(&mut plan)?;
-        let (lockfiles, others) = self.lockfiles_apart(&mut seats, &mut plan);
-        let challenger = self.casting(&Role::CHALLENGER).ok();
-        if challenger.is_none() {
-            plan.notes.push("The cast has no challenger, so every finding stands as it was raised.".into());
-        }
+/// The plan of a subject that is pinned and split already, under another board.
+pub(crate) fn replan(
+    pinned: &Pinned,
+    brief: &Brief,
+    options: &Options,
+    cast: &Cast,
+    policy: &Policy,
+) -> Result<Plan, Error> {
+    let seating = Seating { subject: &pinned.subject, tracked_paths: &[], brief, chosen: &[], options, cast };
+    let planning = Planning { seating, policy };
+    planning.steps(planning.seating.seats()?, &pinned.parts, &pinned.board_changes)
+}
 
-        let (answer, free) = self.share_window(seats.iter().chain(&challenger))?;
+impl Pinned {
+    /// The room that a seat's call needs beside its instructions, for the largest part.
+    pub(crate) fn tokens_beside_frame(&self, policy: &Policy) -> usize {
+        let largest =
+            self.parts.iter().map(|part| room_for(&part.text(&self.subject))).max().unwrap_or_default();
+        let answer = policy.max_output_tokens.min(self.room.answer_limit());
+        largest + self.room.overview + self.room.follow_up + answer as usize
+    }
+}
+
+impl Planning<'_> {
+    pub(super) fn plan(&self) -> Result<(Plan, Pinned), Error> {
+        let Seating { subject, cast, .. } = self.seating;
+        let seats = self.seating.seats()?;
+        let (answer, free) = self.share_window(&seats.taken)?;
         let overview = (free / 12).min(MOST_OVERVIEW_TOKENS);
         let for_part = free - overview - (free / 4).min(MOST_FOLLOW_UP_TOKENS);
-        let mut parts = split(&self.subject, &others, for_part, MAX_READINGS);
-        let read_by_all = parts.len();
-        parts.extend(split(&self.subject, &lockfiles, for_part, MAX_READINGS));
+        let (lockfiles, others): (Vec<_>, Vec<_>) =
+            (0..subject.files.len()).partition(|file| is_read_alone(subject, *file, &seats.taken));
+        let parts = [others, lockfiles].map(|files| split(subject, &files, for_part, MAX_READINGS)).concat();
         let largest = parts.iter().map(|(_, tokens)| *tokens).max().unwrap_or_default();
         let follow_up = (free - overview).saturating_sub(largest).min(MOST_FOLLOW_UP_TOKENS);
         let parts: Vec<Part> = parts.into_iter().map(|(part, _)| part).collect();
 
+        let board_changes = subject.edits_to(&cast.board);
+        let plan = self.steps(seats, &parts, &board_changes)?;
+        let room =
+            Room { answer: (answer < self.policy.max_output_tokens).then_some(answer), overview, follow_up };
+        let subject = subject.clone();
+        Ok((plan, Pinned { subject, parts, room, personas: BTreeMap::new(), standards: None, board_changes }))
+    }
+
+    fn steps(&self, seats: Seats<'_>, parts: &[Part], board_changes: &[String]) -> Result<Plan, Error> {
+        let Seating { subject, cast, options, .. } = self.seating;
+        let Seats { taken: seats, reasons, .. } = seats;
+        let mut plan = Plan { reasons, notes: subject.warnings.clone(), ..Plan::default() };
+        plan.notes.extend(caution_on(board_changes, cast));
+
         let step = |duty, casting: &Casting, part| Step {
             part: Some(part),
-            ..Step::new(duty, casting.clone(), self.options.model())
+            ..Step::new(duty, casting.clone(), cast.board.model(&casting.role, options.model()))
         };
-        plan.push_wave((0..parts.len()).flat_map(|part| {
-            let readers =
-                seats.iter().filter(move |seat| part < read_by_all || seat.role == Role::SUPPLY_CHAIN);
-            readers.map(move |seat| Step { turns: seat::TURNS, ..step(Duty::Findings, seat, part) })
+        plan.push_wave(parts.iter().enumerate().flat_map(|(number, part)| {
+            let is_for_one = part.pieces.iter().all(|piece| is_read_alone(subject, piece.file, &seats));
+            let readers = seats.iter().filter(move |seat| !is_for_one || seat.role == Role::SUPPLY_CHAIN);
+            readers.map(move |seat| Step { turns: seat::TURNS, ..step(Duty::Findings, seat, number) })
         }));
         if plan.steps.len() > MAX_READINGS {
             return Err(too_large(format!(
@@ -88,81 +113,45 @@ impl Planning<'_> {
                 self.policy.context_tokens, self.policy.setting_names.context_tokens
             )));
         }
-        plan.push_wave(challenger.iter().flat_map(|challenger| {
-            (0..parts.len())
-                .map(|part| Step { when: When::Contested, ..step(Duty::Challenge, challenger, part) })
-        }));
+        match self.challenger() {
+            Some(challenger) => plan.push_wave(
+                (0..parts.len())
+                    .map(|part| Step { when: When::Contested, ..step(Duty::Challenge, &challenger, part) }),
+            ),
+            None if cast.board.skips_challenge => {
+                plan.reasons.push("no finding is challenged: the board says so".into())
+            }
+            None => plan
+                .notes
+                .push("The cast has no challenger, so every finding stands as it was raised.".into()),
+        }
         if parts.len() > 1 {
             plan.reasons.push(format!("the subject is read in {} parts, each by itself", parts.len()));
         }
-        let answer = (answer < self.policy.max_output_tokens).then_some(answer);
-        let room = Room { answer, overview, follow_up };
-        Ok((plan, Pinned { subject: self.subject, parts, room, personas: BTreeMap::new() }))
+        plan.name_judges(cast);
+        Ok(plan)
     }
 
-    fn seats(&self, plan: &mut Plan) -> Result<Vec<Casting>, Error> {
-        let (roles, why): (&[Role], _) = match (self.seats, self.subject.kind) {
-            ([], Kind::Change) => (&REVIEWERS, "they are the seats for a change"),
-            ([], Kind::Document) => (&Role::COUNCIL, "they are the seats for a document"),
-            (named, _) => (named, "they are the seats that were asked for"),
-        };
-        let mut seats: Vec<Casting> = Vec::new();
-        for role in roles {
-            let seat = self.casting(role).map_err(|_| self.no_such_seat(role))?;
-            seats.extend((!seats.contains(&seat)).then_some(seat));
-        }
-        if seats.len() > MAX_SEATS {
-            return Err(Error::Invalid(format!("a review has at most {MAX_SEATS} seats; name fewer")));
-        }
-        plan.reasons.push(format!("{} read it: {why}", comma_list(seats.iter().map(|seat| &seat.role))));
-        Ok(seats)
-    }
-
-    fn casting(&self, role: &Role) -> Result<Casting, crate::Uncast> {
-        self.cast.resolve(role, self.options.owner.as_deref())
-    }
-
-    fn no_such_seat(&self, role: &Role) -> Error {
-        let mut roles: Vec<&Role> = self.cast.roster.iter().map(|member| &member.role).collect();
-        roles.retain(|role| self.casting(role).is_ok());
-        roles.sort();
-        roles.dedup();
-        Error::Invalid(format!(
-            "the cast ({}) has nobody for the seat `{}`; name seats among: {}",
-            self.cast.label(),
-            first_chars(role.as_str(), 64),
-            comma_list(roles)
-        ))
-    }
-
-    /// The places of the files that the supply-chain seat reads alone, and of the rest.
-    fn lockfiles_apart(&self, seats: &mut Vec<Casting>, plan: &mut Plan) -> (Vec<usize>, Vec<usize>) {
-        let all = 0..self.subject.files.len();
-        let (lockfiles, others): (Vec<_>, _) =
-            all.clone().partition(|index| is_lockfile(&self.subject.files[*index].path));
-        match self.casting(&Role::SUPPLY_CHAIN) {
-            _ if lockfiles.is_empty() => {}
-            Ok(seat) => {
-                seats.extend((!seats.contains(&seat)).then_some(seat));
-                plan.reasons.push("supply-chain has a seat, and reads the lockfiles alone".into());
-            }
-            Err(_) => {
-                plan.reasons
-                    .push("every seat reads the lockfiles: the cast has nobody for supply-chain".into());
-                return (Vec::new(), all.collect());
-            }
-        }
-        (lockfiles, others)
+    fn challenger(&self) -> Option<Casting> {
+        let Seating { cast, options, .. } = self.seating;
+        cast.resolve(&Role::CHALLENGER, options.owner.as_deref()).ok().filter(|_| !cast.board.skips_challenge)
     }
 
     /// The tokens for an answer, and those left once the longest instructions are in too.
-    fn share_window<'c>(&self, readers: impl Iterator<Item = &'c Casting>) -> Result<(u32, usize), Error> {
+    fn share_window(&self, seats: &[Casting]) -> Result<(u32, usize), Error> {
+        let Seating { subject, cast, brief, .. } = self.seating;
         let Policy { context_tokens: window, max_output_tokens, setting_names, .. } = *self.policy;
         // The usual output limit would leave little of a small window.
         let answer = if max_output_tokens < window / 2 { max_output_tokens } else { window / 4 };
-        let mut frame = 0;
-        for reader in readers {
-            frame = frame.max(frame_tokens(self.cast.persona(reader)?, self.brief, self.subject.kind));
+        let mut frame = match self.challenger() {
+            Some(challenger) => frame_tokens(cast.persona(&challenger)?, &[], brief, subject.kind),
+            None => 0,
+        };
+        for seat in seats {
+            let standards = board::for_seat(&cast.board.standards, &seat.role);
+            let own = frame_tokens(cast.persona(seat)?, &standards, brief, subject.kind);
+            board::require_room(&seat.role, &standards, own + answer as usize + LEAST_TOKENS, self.policy)?;
+            frame = frame.max(own);
         }
         let free = (window - answer) as usize;
         free.checked_sub(frame).filter(|free| *free >= LEAST_TOKENS).map(|free| (answer, free)).ok_or_else(|| {
@@ -173,6 +162,22 @@ impl Planning<'_> {
             ))
         })
     }
+}
+
+fn is_read_alone(subject: &Subject, file: usize, seats: &[Casting]) -> bool {
+    is_lockfile(&subject.files[file].path) && seats.iter().any(|seat| seat.role == Role::SUPPLY_CHAIN)
+}
+
+fn caution_on(board_changes: &[String], cast: &Cast) -> Option<String> {
+    const MOST_NAMED: usize = 10;
+    let paths = first_few(board_changes.iter().map(|path| shown_path(path)), MOST_NAMED);
+    (!board_changes.is_empty()).then(|| {
+        format!(
+            "This change edits the board, an agent or a standard: {paths}. A person should read those edits. The board \
+             of this review is {}.",
+            cast.board.origin.as_ref().map_or("the built-in one", |origin| &origin.name)
+        )
+    })
 }
 
 fn too_large(why: String) -> Error {

@@ -41,6 +41,7 @@ pub(super) struct Claim {
     pub fix: String,
     pub path: String,
     pub quote: String,
+    pub standard: String,
 }
 
 #[derive(Default)]
@@ -107,6 +108,7 @@ impl SeatReply {
                 fix: text(&finding["fix"], TEXT_CHARS),
                 path: text(&finding["path"], PATH_CHARS),
                 quote: quote(&finding["quote"]),
+                standard: quote(&finding["standard"]),
             });
         }
     }

@@ -3,11 +3,13 @@
 use serde_json::{Value, json};
 use squad_ports::AnswerSchema;
 
-pub(crate) fn findings_schema() -> AnswerSchema {
+pub(crate) fn findings_schema(has_standards: bool) -> AnswerSchema {
     let text = json!({ "type": "string" });
     let severity = json!({ "type": "string", "enum": ["blocker", "condition", "note"] });
-    let finding =
-        json!({ "path": text, "quote": text, "title": text, "why": text, "fix": text, "severity": severity });
+    let keys = ["path", "quote", "standard", "title", "why", "fix"].into_iter();
+    let mut finding: Value =
+        keys.filter(|key| has_standards || *key != "standard").map(|key| (key, text.clone())).collect();
+    finding["severity"] = severity;
     let lookup = json!({ "path": text, "search": text });
     let json = object(json!({ "summary": text, "findings": list(finding), "lookups": list(lookup) }));
     AnswerSchema { name: "findings", json }

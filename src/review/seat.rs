@@ -7,6 +7,7 @@ use super::{
     reply::{Claim, SeatReply},
     sources::Sources,
 };
+use crate::board::{Citation, Standard};
 
 /// How often a seat may answer again for its look-ups.
 pub const LOOKUP_TURNS: usize = 2;
@@ -30,10 +31,12 @@ impl SeatAnswer {
         earlier: &[&Self],
         part: &Part,
         sources: &mut Sources<'_>,
+        standards: &[&Standard],
         lookup_tokens: usize,
     ) -> Self {
         let SeatReply { summary, claims, lookups, flaw } = reply;
-        let findings: Vec<Raised> = claims.into_iter().map(|claim| raise(claim, part, sources)).collect();
+        let findings: Vec<Raised> =
+            claims.into_iter().map(|claim| raise(claim, part, sources, standards)).collect();
         let may_look_up = flaw.is_none() && Self::lookup_turns_left(earlier) > 0;
         let served = if may_look_up { lookup::serve(&lookups, sources, lookup_tokens) } else { Vec::new() };
 
@@ -69,7 +72,10 @@ impl SeatAnswer {
                     told.iter_mut().filter(|finding| before.check.is_not_found() && finding.repeats(before));
                 retold
                     .next()
-                    .map(|finding| finding.severity = finding.severity.max(before.severity))
+                    .map(|finding| {
+                        finding.severity = finding.severity.max(before.severity);
+                        finding.standard = finding.standard.take().or(before.standard.clone());
+                    })
                     .is_none()
             });
             // Nor does a slip in repeating a quote undo its having been found.
@@ -91,8 +97,8 @@ impl Raised {
     }
 }
 
-fn raise(claim: Claim, part: &Part, sources: &mut Sources<'_>) -> Raised {
-    let Claim { severity, title, why, fix, path, quote } = claim;
+fn raise(claim: Claim, part: &Part, sources: &mut Sources<'_>, standards: &[&Standard]) -> Raised {
+    let Claim { severity, title, why, fix, path, quote, standard } = claim;
     let found = if quote.is_empty() { None } else { sources.find(&path, &quote, part, false) };
     let (id, path, check) = match found {
         Some((path, found)) => (found.id, path, Check::Quoted(found.place)),
@@ -102,5 +108,5 @@ fn raise(claim: Claim, part: &Part, sources: &mut Sources<'_>) -> Raised {
             (id_of_title(&path, &title), path, check)
         }
     };
-    Raised { id, severity, title, why, fix, path, check }
+    Raised { id, severity, title, why, fix, path, check, standard: Citation::find(&standard, standards) }
 }

@@ -1,13 +1,16 @@
 //! Pins a subject and plans its review; and checks each answer against the repository.
 
-use std::{path::PathBuf, sync::Arc};
+use std::{
+    path::{Path, PathBuf},
+    sync::Arc,
+};
 
 use squad_ports::{
     Clock, Finish, RunId, TenantId, Tokens, async_trait,
     workspace::{Commit, Span, Unavailable, Workspace},
 };
 
-use super::{Subject, plan::Planning, sources::Fetched, turn::Turn};
+use super::{Subject, plan::Planning, seating::Seating, sources::Fetched, turn::Turn};
 use crate::{
     Brief, Caller, Cast, Casts, Error, Options, Policy, Role, Usd,
     budget::tokens,
@@ -34,7 +37,7 @@ pub struct ReviewOrder {
     /// What the subject is meant to do, or what to look at.
     pub request: Option<String>,
     pub context: Option<String>,
-    /// In place of the usual ones.
+    /// In place of the built-in ones.
     pub seats: Vec<Role>,
     pub options: Options,
     pub traceparent: Option<String>,
@@ -57,11 +60,12 @@ pub enum Selection {
     Paths(Vec<PathBuf>),
 }
 
-/// The cast as a commit has it. A change must not choose its own judges, so they never come from working files unasked.
+/// Finds the cast and board of a local review. A change must not choose its own judges, so they are its base's
+/// unless others were named.
 #[async_trait]
-pub trait BaseCast: Send + Sync {
-    /// The built-in cast, if there is no commit or it holds none.
-    async fn at(&self, workspace: &dyn Workspace, base: Option<&Commit>) -> Result<Cast, Unavailable>;
+pub trait Judges: Send + Sync {
+    /// `folder` is where the caller works.
+    async fn of(&self, subject: &Subject, base: Option<&Commit>, folder: &Path) -> Result<Cast, Error>;
 }
 
 /// What a review will cost.
@@ -74,8 +78,7 @@ pub struct Forecast {
 
 pub struct Reviews {
     pub(crate) workspace: Option<Arc<dyn Workspace>>,
-    /// `None` where the process was told which cast to use.
-    pub(crate) base_cast: Option<Arc<dyn BaseCast>>,
+    pub(crate) judges: Option<Arc<dyn Judges>>,
     pub(crate) casts: Arc<Casts>,
     pub(crate) policy: Arc<Policy>,
     pub(crate) cores: Arc<Cores>,
@@ -86,30 +89,29 @@ impl Reviews {
     /// A run with its subject pinned and its steps planned. Nothing is stored until it is admitted.
     pub async fn prepare(&self, caller: &Caller, order: ReviewOrder) -> Result<Run, Error> {
         let ReviewOrder { tool, selection, folder, request, context, seats, options, traceparent } = order;
+        let names_files = matches!(selection, Selection::Paths(_));
         let subject = self.pin(caller, selection, &folder).await?;
         let request = request.filter(|request| !request.trim().is_empty());
         let mut brief =
             Brief::new(&request.unwrap_or(format!("Review {}", subject.title())), context.as_deref())?;
-        let base_cast = self.base_cast(caller, &subject, &folder, &options).await?;
-        let is_pinned = base_cast.is_some();
-        let cast =
-            base_cast.map_or_else(|| self.casts.chosen_by(&options).cloned(), |cast| Ok(Arc::new(cast)))?;
+        let cast = self.judges(caller, &subject, &folder, &options).await?;
+        let tracked_paths = match &self.workspace {
+            Some(workspace) if names_files => {
+                workspace.tracked_paths(&folder, &Vec::from_iter(subject.paths().map(PathBuf::from))).await
+            }
+            _ => Vec::new(),
+        };
 
         let policy = self.policy.clone();
+        let is_local = caller.is_local();
         let text_bytes = subject.text_bytes() + brief.context().map_or(0, str::len);
         let plan = move || {
-            let planning = Planning {
-                subject,
-                brief: &brief,
-                seats: &seats,
-                options: &options,
-                cast: &cast,
-                policy: &policy,
-            };
-            let (plan, mut pinned) = planning.plan()?;
-            for step in plan.steps.iter().filter(|_| is_pinned) {
-                let persona = cast.persona(&step.casting)?;
-                pinned.personas.entry(persona.name.clone()).or_insert_with(|| persona.prompt.clone());
+            let (subject, tracked_paths, cast) = (&subject, &tracked_paths, &*cast);
+            let seating =
+                Seating { subject, tracked_paths, brief: &brief, chosen: &seats, options: &options, cast };
+            let (plan, mut pinned) = Planning { seating, policy: &policy }.plan()?;
+            if is_local {
+                pinned.pin_judges(&plan, cast)?;
             }
             brief.pinned = Some(Arc::new(pinned));
             Ok::<_, Error>(NewRun { tool, brief, options, traceparent, plan })
@@ -140,12 +142,7 @@ impl Reviews {
         Ok(Forecast { expected, worst_case: Quote::worst_case(run, cast, |_| (prices, max_output_tokens))? })
     }
 
-    async fn pin(
-        &self,
-        caller: &Caller,
-        selection: Selection,
-        folder: &std::path::Path,
-    ) -> Result<Subject, Error> {
+    async fn pin(&self, caller: &Caller, selection: Selection, folder: &Path) -> Result<Subject, Error> {
         let (name, contents) = match (selection, self.workspace.as_ref().filter(|_| caller.is_local())) {
             (Selection::Text { name, text }, _) => {
                 let read = move || Subject::of_text(&first_chars(&name, NAME_CHARS), &text);
@@ -169,24 +166,24 @@ impl Reviews {
         self.cores.run(caller.tenant(), usize::MAX, move || Subject::new(&name, contents)).await
     }
 
-    async fn base_cast(
+    async fn judges(
         &self,
         caller: &Caller,
         subject: &Subject,
-        folder: &std::path::Path,
+        folder: &Path,
         options: &Options,
-    ) -> Result<Option<Cast>, Error> {
+    ) -> Result<Arc<Cast>, Error> {
         let is_named = options.squad.as_deref().is_some_and(|name| name != "default");
-        let (Some(casts), Some(workspace), true) =
-            (&self.base_cast, &self.workspace, caller.is_local() && !is_named)
+        let (Some(judges), Some(workspace), true) =
+            (&self.judges, &self.workspace, caller.is_local() && !is_named)
         else {
-            return Ok(None);
+            return self.casts.chosen_by(options).cloned();
         };
         let base = match &subject.revisions {
             Some(revisions) => revisions.base.clone(),
             None => workspace.default_base(folder).await,
         };
-        Ok(Some(casts.at(&**workspace, base.as_ref()).await?))
+        judges.of(subject, base.as_ref(), folder).await.map(Arc::new)
     }
 }
 
@@ -194,6 +191,7 @@ impl Reviews {
 #[derive(Clone)]
 pub(crate) struct AnswerChecker {
     pub workspace: Option<Arc<dyn Workspace>>,
+    pub casts: Arc<Casts>,
     pub cores: Arc<Cores>,
 }
 
@@ -217,8 +215,16 @@ impl AnswerChecker {
             fetched.failure = Some("the repository cannot be read".into());
         }
         let run = run.clone();
-        let text_bytes = pinned.subject.text_bytes() + fetched.files.values().map(String::len).sum::<usize>();
-        Some(self.cores.run(tenant, text_bytes, move || turn.check(&run, &pinned, step, &fetched)).await)
+        let cast = self.casts.chosen_by(&run.header.options).unwrap_or(&self.casts.default).clone();
+        let standards =
+            run.standards(run.step(step), &cast).iter().map(|standard| standard.text.len()).sum::<usize>();
+        let text_bytes =
+            pinned.subject.text_bytes() + standards + fetched.files.values().map(String::len).sum::<usize>();
+        Some(
+            self.cores
+                .run(tenant, text_bytes, move || turn.check(&run, &pinned, step, &cast, &fetched))
+                .await,
+        )
     }
 
     async fn fetch(&self, subject: &Subject, turn: &Turn, fetched: &mut Fetched) -> Result<(), Unavailable> {

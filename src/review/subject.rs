@@ -7,7 +7,7 @@ use sha2::{Digest, Sha256};
 use squad_ports::workspace::{Commit, Contents, Form, Revisions, Skipped, SubjectFile};
 
 use super::diff;
-use crate::{Error, text::comma_list};
+use crate::{Error, board::Board, text::comma_list};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "lowercase")]
@@ -85,6 +85,18 @@ impl Subject {
     /// All but the text that came with a diff and belongs to no file.
     pub fn named_files(&self) -> impl Iterator<Item = &SubjectFile> {
         self.files.iter().filter(|file| self.kind == Kind::Document || file.form.is_diff())
+    }
+
+    /// Of every file, read or skipped, with the old names of those that were renamed.
+    pub fn paths(&self) -> impl Iterator<Item = &str> {
+        let read =
+            self.named_files().flat_map(|file| [Some(&file.path), file.renamed_from.as_ref()]).flatten();
+        read.chain(self.skipped.iter().map(|file| &file.path)).map(String::as_str)
+    }
+
+    /// The files by which a change would alter its own judges.
+    pub fn edits_to(&self, board: &Board) -> Vec<String> {
+        board.sources_among(self.paths().filter(|_| self.kind == Kind::Change))
     }
 
     pub fn base(&self) -> Option<&Commit> {

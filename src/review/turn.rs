@@ -9,7 +9,10 @@ use super::{
     reply::{RulingClaim, SeatReply, read_rulings},
     sources::{Fetched, Sources},
 };
-use crate::run::{Duty, Reading, Run, StepId};
+use crate::{
+    Cast,
+    run::{Duty, Reading, Run, StepId},
+};
 
 pub(super) enum Turn {
     Seat(SeatReply),
@@ -58,7 +61,14 @@ impl Turn {
         paths.into_iter().collect()
     }
 
-    pub(super) fn check(self, run: &Run, pinned: &Pinned, step: StepId, fetched: &Fetched) -> Reading {
+    pub(super) fn check(
+        self,
+        run: &Run,
+        pinned: &Pinned,
+        step: StepId,
+        cast: &Cast,
+        fetched: &Fetched,
+    ) -> Reading {
         let index = run.step(step).part.unwrap_or_default();
         let part = &pinned.parts[index];
         let mut sources = Sources::new(&pinned.subject, fetched);
@@ -70,6 +80,7 @@ impl Turn {
                     &earlier,
                     part,
                     &mut sources,
+                    &run.standards(run.step(step), cast),
                     pinned.room.lookups(),
                 ))
             }

@@ -1,60 +1,80 @@
 //! Routing: a pure function from request, options and cast to a plan that explains itself.
 
+mod addressing;
 mod convening;
 mod freeform;
 mod inflection;
 mod matching;
+pub(crate) mod named;
+mod pipeline;
 mod service;
 mod specialists;
+pub mod triage;
 mod vocabulary;
 mod words;
 
-use convening::Signs;
+use convening::{Council, Signs};
 pub(crate) use matching::matches;
 pub use service::Planner;
-use vocabulary::section;
 pub(crate) use words::Words;
 
 use crate::{
-    Cast, Casting, CouncilAccess, Job, Mode, Options, Role, Uncast,
-    run::{Duty, Plan, Step, When},
-    text::comma_list,
+    Brief, Cast, CouncilAccess, Job, Options, Role, Uncast,
+    run::{Duty, Plan, Step},
+    text::{comma_list, first_chars},
 };
 
-/// How often `autonomous` lets the lead revise and the council vote again.
-const REVISIONS: u8 = 2;
+const NO_COUNCIL: &str =
+    "no council sits: none is asked for, and no keyword or rule that convenes one was recognised";
+const RESEARCH_ONLY: &str = "the run ends after research: the request only asks to research or explain";
+pub(crate) const NOTHING_RECOGNISED: &str = "No keyword for a specialist or for the council was recognised, so neither takes part. \
+    That says nothing about the risk: name the roles that the request needs, and ask for the council if much is at stake.";
 
 #[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
 pub enum RouteError {
     #[error("there is no profile `{name}`; this cast has: {valid}")]
     UnknownProfile { name: String, valid: String },
+    #[error("the cast ({cast}) has nobody for the role `{name}`; {remedy}")]
+    UnknownRole { name: String, cast: String, remedy: String },
+    #[error("at most {0} roles can be named; name fewer")]
+    TooManyRoles(usize),
     #[error(transparent)]
     Uncast(#[from] Uncast),
 }
 
-pub fn route(job: &Job, request: &str, options: &Options, cast: &Cast) -> Result<Plan, RouteError> {
-    Ok(Plan { cast: Some(cast.label()), ..choose_steps(job, request, options, cast)? })
+/// What routes a full run besides its keywords and inputs.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Meaning {
+    /// Nothing: the client's own model has read the request, or no model is to.
+    Ignored,
+    /// A triage step, beside the researcher.
+    Triaged,
 }
 
-fn choose_steps(job: &Job, request: &str, options: &Options, cast: &Cast) -> Result<Plan, RouteError> {
-    let mut router = Router { cast, options, profile: profile_roles(cast, options)?, plan: Plan::default() };
+pub fn route(
+    job: &Job,
+    brief: &Brief,
+    options: &Options,
+    cast: &Cast,
+    meaning: Meaning,
+) -> Result<Plan, RouteError> {
+    let profile = profile_roles(cast, options)?;
+    let mut router = Router { brief, cast, options, profile, plan: Plan::default() };
+    let words = || Words::of(brief.request());
     match job {
         Job::Member(casting) => {
             router.plan.push_wave([Step::new(Duty::Answer, casting.clone(), options.model())])
         }
-        _ if cast.is_freeform => return Ok(freeform::route(job, request, options, cast)?),
-        Job::Pipeline => router.pipeline(&Words::of(request))?,
-        Job::Single { role, duty } => router.wave(*duty, std::slice::from_ref(role))?,
-        Job::Review { role, council } => router.review(role, &Words::of(request), *council)?,
+        Job::Triage => router.plan.push_wave([triage::step()]),
+        _ if cast.is_freeform => router.freeform(job, &words())?,
+        Job::Pipeline => router.pipeline(&words(), meaning == Meaning::Triaged)?,
+        Job::Single { role, duty } => router.single(*duty, role)?,
+        Job::Review { role, council } => router.review(role, &words(), *council)?,
     }
-    if options
-        .owner
-        .as_deref()
-        .is_some_and(|owner| !cast.roster.iter().any(|member| member.answers_to(owner)))
-    {
-        router.explain("`owner` names no member of the roster, so each role has its first member");
-    }
-    Ok(router.plan)
+    router.explain_unknown_owner();
+    let mut plan = router.plan;
+    plan.name_judges(cast);
+    Ok(plan)
 }
 
 fn profile_roles<'a>(cast: &'a Cast, options: &Options) -> Result<&'a [Role], RouteError> {
@@ -69,6 +89,7 @@ fn profile_roles<'a>(cast: &'a Cast, options: &Options) -> Result<&'a [Role], Ro
 }
 
 struct Router<'a> {
+    brief: &'a Brief,
     cast: &'a Cast,
     options: &'a Options,
     profile: &'a [Role],
@@ -76,138 +97,78 @@ struct Router<'a> {
 }
 
 impl Router<'_> {
-    fn pipeline(&mut self, words: &Words) -> Result<(), Uncast> {
-        let signs = Signs::read(words, self.cast);
-        let convened = signs.asked(self.options.council).or_else(|| signs.warranted());
-        let seats = if convened.is_some() { signs.seats() } else { Vec::new() };
-        let research_only =
-            convened.is_none() && self.options.mode.is_none() && self.only_asks_for_research(words);
-        let mut delivering: Vec<Role> =
-            Role::DELIVERING.into_iter().filter(|role| self.profile.contains(role)).collect();
-        if research_only || delivering.len() < 2 {
-            delivering.clear();
-        }
-
-        let mut engaged = vec![
-            Role::COORDINATOR,
-            Role::SCRIBE,
-            Role::RESEARCHER,
-            Role::LEAD,
-            Role::TESTER,
-            Role::PRODUCT_OWNER,
-        ];
-        engaged.extend(seats.iter().chain(&delivering).cloned());
-        if self.profile.contains(&Role::INTAKE_VALIDATOR) {
-            engaged.push(Role::INTAKE_VALIDATOR);
-            self.explain("intake-validator checks the request first: the profile holds it");
-            self.wave(Duty::Intake, &[Role::INTAKE_VALIDATOR])?;
-        }
-
-        let researcher = self.casting(&Role::RESEARCHER)?;
-        let owner = self.options.owner.as_deref();
-        let specialists = specialists::choose(words, self.cast, owner, &engaged, &mut self.plan.reasons);
-        let advice = specialists.into_iter().map(|specialist| (Duty::Advice, specialist));
-        let work = [(Duty::Research, researcher)].into_iter().chain(advice);
-        self.plan.push_wave(work.map(|(duty, casting)| Step::new(duty, casting, self.options.model())));
-        if research_only {
-            self.explain("the run ends after research: the request only asks to research or explain");
-            return Ok(());
-        }
-
-        self.wave(Duty::Plan, &[Role::LEAD])?;
-        match convened {
-            Some(why) => self.council(&why, &seats)?,
-            None => self.explain("no council sits: none is asked for, nothing risky is being shipped, and the request spans fewer than two of its domains"),
-        }
-        if self.options.mode == Some(Mode::Autonomous) && !seats.is_empty() {
-            self.revisions(&seats)?;
-        }
-        self.closing_waves(&delivering)
+    /// The persona that `owner` names does the work, or else whoever plays `role`.
+    fn single(&mut self, duty: Duty, role: &Role) -> Result<(), RouteError> {
+        let mut steps = vec![match named::owner(self.options, self.cast) {
+            Some(owner) => Step::new(duty, owner, self.options.model()),
+            None => self.step(duty, role)?,
+        }];
+        steps.extend(self.named_steps(duty, &steps)?);
+        self.plan.push_wave(steps);
+        Ok(())
     }
 
-    fn review(&mut self, reviewer: &Role, words: &Words, access: CouncilAccess) -> Result<(), Uncast> {
-        self.wave(Duty::Answer, std::slice::from_ref(reviewer))?;
-        let signs = Signs::read(words, self.cast);
-        match (signs.asked(self.options.council), access) {
-            (Some(why), CouncilAccess::Open) => self.council(&why, &signs.seats())?,
-            (Some(_), CouncilAccess::Closed { setting }) => self.plan.notes.push(format!(
-                "No council sat, so there is no verdict: this server has its pipeline turned off. \
-                 An operator can turn it on with {setting}."
-            )),
+    fn review(&mut self, reviewer: &Role, words: &Words, access: CouncilAccess) -> Result<(), RouteError> {
+        self.single(Duty::Answer, reviewer)?;
+        let signs = Signs::read(words, self.brief, self.cast, self.options)?;
+        match (signs.asked(), access) {
+            (Some(why), CouncilAccess::Open) => self.council(&signs.council(&why)?),
+            (Some(_), CouncilAccess::Closed { setting }) => self.note_closed_council(setting),
             (None, _) => self.explain("no council sits: none is asked for"),
         }
         Ok(())
     }
 
-    fn council(&mut self, why: &str, seats: &[Role]) -> Result<(), Uncast> {
-        self.explain(&format!("the council sits: {why}"));
-        if seats.contains(&Role::RAI) {
-            self.explain("rai has a seat: AI is in scope");
-        }
-        self.wave(Duty::Ballot, seats)
+    fn council(&mut self, council: &Council) {
+        self.plan.reasons.extend_from_slice(&council.reasons);
+        self.plan.push_wave(council.ballots(self.cast, self.options));
     }
 
-    fn revisions(&mut self, seats: &[Role]) -> Result<(), Uncast> {
-        self.explain("on conditions, the lead revises and the council votes again, twice at most: the mode is autonomous");
-        for round in 1..=REVISIONS {
-            for steps in [self.steps(Duty::Revision, &[Role::LEAD])?, self.steps(Duty::Ballot, seats)?] {
-                self.plan.push_wave(steps.into_iter().map(|step| Step {
-                    when: When::ConditionsSet,
-                    round,
-                    ..step
-                }));
+    fn note_closed_council(&mut self, setting: &str) {
+        self.plan.notes.push(format!(
+            "No council sat, so there is no verdict: this server has its pipeline turned off. \
+             An operator can turn it on with {setting}."
+        ));
+    }
+
+    /// A step for each whom the caller names, and who has none among `others`.
+    fn named_steps(&mut self, duty: Duty, others: &[Step]) -> Result<Vec<Step>, RouteError> {
+        let mut steps: Vec<Step> = Vec::new();
+        for casting in
+            named::roles(self.options, self.cast)?.into_iter().chain(named::owner(self.options, self.cast))
+        {
+            let role = &casting.role;
+            if role.executes() && !self.cast.is_freeform {
+                self.explain(&format!("{role} is asked for but is left out: roles that execute never run"));
+            } else if others.iter().chain(&steps).all(|step| step.casting.agent != casting.agent) {
+                self.explain(&format!("{role} joins: they are asked for by name"));
+                steps.push(Step::new(duty, casting, self.options.model()));
             }
         }
-        Ok(())
+        Ok(steps)
     }
 
-    fn closing_waves(&mut self, delivering: &[Role]) -> Result<(), Uncast> {
-        if !delivering.is_empty() {
-            self.explain(&format!("the profile's deliverables are written by {}", comma_list(delivering)));
-            let duty =
-                |role: &Role| if *role == Role::PRODUCT_OWNER { Duty::Backlog } else { Duty::Deliverable };
-            let steps: Result<Vec<Step>, Uncast> =
-                delivering.iter().map(|role| self.step(duty(role), role)).collect();
-            self.plan.push_wave(steps?);
+    fn explain_unknown_owner(&mut self) {
+        let Some(owner) = self.options.owner.as_deref() else { return };
+        let name = Role::new(owner);
+        if self.cast.find(&name, None).is_none()
+            && !self.cast.roster.iter().any(|member| member.answers_to(owner))
+        {
+            let name = first_chars(name.as_str(), 64);
+            self.explain(&format!(
+                "`owner` names no member of the roster (`{name}`), so each role has its first member"
+            ));
         }
-        self.explain("lead plans, tester reviews and product-owner writes the backlog, as in every full run");
-        self.wave(Duty::Review, &[Role::TESTER])?;
-        if !delivering.contains(&Role::PRODUCT_OWNER) {
-            self.wave(Duty::Backlog, &[Role::PRODUCT_OWNER])?;
-        }
-        Ok(())
-    }
-
-    /// Goes by the verbs that open clauses: "explain how the build works" asks for no building.
-    fn only_asks_for_research(&self, words: &Words) -> bool {
-        let own_words = |roles: &[Role]| -> Vec<&str> {
-            let calls = |target: &String| {
-                self.cast.resolve_target(target, None).is_ok_and(|found| roles.contains(&found.role))
-            };
-            let rows = self.cast.routing.iter().filter(|row| row.targets.iter().any(calls));
-            rows.flat_map(|row| &row.keywords).map(String::as_str).collect()
-        };
-        let opens_with = |shared, roles: &[Role]| {
-            words.has_clause_opening_with(&[section(shared), &own_words(roles)].concat(), section("lead-in"))
-        };
-        opens_with("research", &[Role::RESEARCHER]) && !opens_with("action", &[Role::LEAD, Role::TESTER])
     }
 
     fn wave(&mut self, duty: Duty, roles: &[Role]) -> Result<(), Uncast> {
-        self.plan.push_wave(self.steps(duty, roles)?);
+        let steps: Result<Vec<Step>, Uncast> = roles.iter().map(|role| self.step(duty, role)).collect();
+        self.plan.push_wave(steps?);
         Ok(())
     }
 
-    fn steps(&self, duty: Duty, roles: &[Role]) -> Result<Vec<Step>, Uncast> {
-        roles.iter().map(|role| self.step(duty, role)).collect()
-    }
-
     fn step(&self, duty: Duty, role: &Role) -> Result<Step, Uncast> {
-        Ok(Step::new(duty, self.casting(role)?, self.options.model()))
-    }
-
-    fn casting(&self, role: &Role) -> Result<Casting, Uncast> {
-        self.cast.resolve(role, self.options.owner.as_deref())
+        Ok(Step::new(duty, self.cast.resolve(role, self.options.owner.as_deref())?, self.options.model()))
     }
 
     fn explain(&mut self, reason: &str) {

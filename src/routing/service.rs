@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use squad_ports::TenantId;
 
-use super::route;
+use super::{Meaning, route};
 use crate::{Cast, Casts, Error, Order, run::Plan, sync::Cores};
 
 pub struct Planner {
@@ -17,14 +17,13 @@ impl Planner {
         Self { casts, cores }
     }
 
-    pub async fn plan(&self, tenant: &TenantId, order: &Order) -> Result<Plan, Error> {
-        let cast = self.casts.chosen_by(&order.options)?;
-        let Order { job, options, .. } = order.clone();
-        Ok(self
-            .examine(tenant, cast, &order.brief.request, move |request, cast| {
-                route(&job, request, &options, cast)
-            })
-            .await?)
+    pub async fn plan(&self, tenant: &TenantId, order: &Order, meaning: Meaning) -> Result<Plan, Error> {
+        let cast = self.casts.chosen_by(&order.options)?.clone();
+        let Order { job, brief, options, .. } = order.clone();
+        // Only a board's rules read the context.
+        let context = brief.context().filter(|_| !cast.board.rules.is_empty());
+        let text_bytes = brief.request().len() + context.map_or(0, str::len);
+        Ok(self.cores.run(tenant, text_bytes, move || route(&job, &brief, &options, &cast, meaning)).await?)
     }
 
     /// Runs a `rule` whose cost grows with the length of `request`.

@@ -123,6 +123,12 @@ impl Words {
             .any(|(start, _)| self.index.opens_clause[*start] || after_lead_ins.contains(start))
     }
 
+    /// Whether the text starts with one of `openers`, in any inflection.
+    pub(crate) fn opens_with(&self, openers: &[&str]) -> bool {
+        self.index.opens_clause.first() == Some(&true)
+            && openers.iter().any(|opener| self.find(opener).any(|span| span.start == 0))
+    }
+
     /// In no particular order.
     fn find(&self, keyword: &str) -> impl Iterator<Item = Range<usize>> + use<'_> {
         let wanted: Vec<Vec<WordId>> =

@@ -3,7 +3,7 @@ use std::collections::BTreeMap;
 use squad_ports::Timestamp;
 
 use super::{
-    Action, Activity, Attempt, AuditEvent, Effect, Effects, Notice, Outcome, Run, State,
+    Action, Activity, Attempt, AuditEvent, Duty, Effect, Effects, Notice, Outcome, Run, State,
     header::HOLD_LIFETIME,
 };
 use crate::{
@@ -78,6 +78,7 @@ impl Draft {
         let is_orphaned = |id: &usize| {
             let casting = &self.run.step(*id).casting;
             progress.final_answer(*id).is_none()
+                && self.run.step(*id).duty != Duty::Triage
                 && !is_pinned(&casting.agent)
                 && cast.persona(casting).is_err()
         };

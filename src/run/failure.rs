@@ -23,6 +23,8 @@ pub enum FailureCode {
     AnswerFiltered,
     AnswerEmpty,
     AnswerUnreadable,
+    StandardsTooLarge,
+    BoardChanged,
 }
 
 impl FailureCode {
@@ -40,6 +42,8 @@ impl FailureCode {
             Self::AnswerFiltered => "answer_filtered",
             Self::AnswerEmpty => "answer_empty",
             Self::AnswerUnreadable => "answer_unreadable",
+            Self::StandardsTooLarge => "standards_too_large",
+            Self::BoardChanged => "board_changed",
         }
     }
 

@@ -5,6 +5,7 @@ use squad_ports::{Finish, Timestamp};
 use super::{Duty, StepId};
 use crate::{
     backlog::{Backlog, read_backlog},
+    board::Waiver,
     budget::Usage,
     council::{
         Ballot, Unreadable,
@@ -13,6 +14,7 @@ use crate::{
     },
     reasoning::possible_answers,
     review::{Flaw, Ruling, SeatAnswer},
+    routing::triage::Triage,
 };
 
 /// What has happened in a run. It only grows.
@@ -52,6 +54,8 @@ pub enum Reading {
     Findings(SeatAnswer),
     /// `None` if the challenger's reply could not be read.
     Rulings(Option<Vec<Ruling>>),
+    /// The error says why it gave no answer.
+    Triage(Result<Triage, String>),
 }
 
 /// In order of strictness.
@@ -68,6 +72,7 @@ impl Reading {
         match duty {
             Duty::Ballot => Self::Ballot(read_ballot(text, finish)),
             Duty::Backlog => Self::Backlog(read_backlog(text)),
+            Duty::Triage => Self::Triage(Triage::read(text, finish)),
             Duty::Intake => {
                 let [widest, narrowest] = possible_answers(text).map(read_readiness);
                 Self::Readiness(widest.max(narrowest).unwrap_or(Readiness::ReadyWithGaps))
@@ -130,6 +135,19 @@ impl Journal {
     /// The turns of a review's seat.
     pub fn seat_answers(&self, step: StepId) -> Vec<&SeatAnswer> {
         self.answers(step).filter_map(|answer| answer.reading.as_findings()).collect()
+    }
+
+    /// What triage said or why it failed, once it has ended.
+    pub fn triage(&self) -> Option<Result<&Triage, &str>> {
+        self.all_answers().find_map(|answer| match &answer.reading {
+            Reading::Triage(triage) => Some(triage.as_ref().map_err(String::as_str)),
+            _ => None,
+        })
+    }
+
+    /// Whether `waiver` held at the latest answer. So a verdict never changes with the day on which it is read.
+    pub(crate) fn is_within(&self, waiver: &Waiver) -> bool {
+        self.all_answers().last().is_some_and(|answer| waiver.holds_at(answer.finished_at))
     }
 
     /// Why `reading` leaves a review's seat with no answer, if it does. Such a reading is never recorded.

@@ -1,4 +1,4 @@
-//! A run is a plan of steps, fixed at admission, and a journal of answers.
+//! A run is a plan of steps, made at admission, and a journal of answers.
 //! Everything else about it is computed from those two.
 
 mod audit;
@@ -12,6 +12,7 @@ mod journal;
 mod plan;
 mod progress;
 mod quote;
+mod standards;
 mod terms;
 
 pub use audit::{Action, AuditEvent};
@@ -30,7 +31,7 @@ pub(crate) use terms::{ModelTerms, Terms};
 
 use std::borrow::Cow;
 
-use crate::{Brief, Cast, Error, Persona, Uncast, review::Pinned, text::comma_list};
+use crate::{Brief, Cast, Error, Persona, Uncast, review::Pinned, routing::triage, text::comma_list};
 
 /// Everything that is known of one run. Clones share its texts.
 #[derive(Debug, Clone)]
@@ -60,7 +61,14 @@ impl Run {
 
     /// Who does `step`: the persona that the run pinned, or else the one in `cast`.
     pub fn persona<'a>(&self, step: StepId, cast: &'a Cast) -> Result<Cow<'a, Persona>, Uncast> {
-        let casting = &self.step(step).casting;
+        self.persona_of(self.step(step), cast)
+    }
+
+    fn persona_of<'a>(&self, step: &Step, cast: &'a Cast) -> Result<Cow<'a, Persona>, Uncast> {
+        if step.duty == Duty::Triage {
+            return Ok(Cow::Owned(triage::persona()));
+        }
+        let casting = &step.casting;
         let configured = cast.persona(casting);
         let pinned = self.pinned().and_then(|pinned| pinned.persona(&casting.agent, configured.clone().ok()));
         pinned.map_or_else(|| configured.map(Cow::Borrowed), Ok)

@@ -1,7 +1,13 @@
+use std::collections::BTreeSet;
+
 use serde::Serialize;
 use squad_ports::Tier;
 
-use crate::{Casting, Role};
+use crate::{
+    Cast, Casting, Role,
+    board::{AppliedBoard, Board, Waiver},
+    routing::triage::OpenTriage,
+};
 
 /// A step's place in [`Plan::steps`].
 pub type StepId = usize;
@@ -18,6 +24,10 @@ pub struct Plan {
     pub lacks_council: bool,
     /// What the cast that it was made from is called. Old runs do not say.
     pub cast: Option<String>,
+    /// `None` under the built-in board.
+    pub board: Option<AppliedBoard>,
+    /// Present until the triage step has ended, and the plan has taken what it adds.
+    pub open_triage: Option<OpenTriage>,
 }
 
 /// One persona's piece of work. The steps of a wave run at the same time.
@@ -54,6 +64,16 @@ pub enum ModelChoice {
 }
 
 impl ModelChoice {
+    pub const ALL: [Self; 2] = [Self::Default, Self::Fast];
+
+    /// What a board calls it.
+    pub fn name(&self) -> &str {
+        match self {
+            Self::Default => "default",
+            Self::Fast => "fast",
+        }
+    }
+
     pub fn tier(&self) -> Tier {
         match self {
             Self::Default => Tier::Default,
@@ -89,12 +109,19 @@ pub enum Duty {
     /// A seat's reading of a subject, and the test of what the seats found.
     Findings,
     Challenge,
+    /// Says who else should work on the request.
+    Triage,
 }
 
 impl Duty {
     /// Whether its answer has a schema.
     pub fn is_structured(self) -> bool {
-        matches!(self, Self::Ballot | Self::Backlog | Self::Findings | Self::Challenge)
+        matches!(self, Self::Ballot | Self::Backlog | Self::Findings | Self::Challenge | Self::Triage)
+    }
+
+    /// Whether its answer counts towards a verdict.
+    pub fn is_seat(self) -> bool {
+        matches!(self, Self::Ballot | Self::Findings)
     }
 
     pub fn name(self) -> &'static str {
@@ -112,6 +139,7 @@ impl Duty {
             Self::BusinessPlan => "business-plan",
             Self::Findings => "findings",
             Self::Challenge => "challenge",
+            Self::Triage => "triage",
         }
     }
 }
@@ -122,6 +150,46 @@ impl Plan {
         self.steps.extend(steps.into_iter().map(|step| Step { wave, ..step }));
     }
 
+    /// Puts the waves of `later` after its own, with their reasons.
+    pub(crate) fn append(&mut self, later: Self) {
+        later.steps.chunk_by(|a, b| a.wave == b.wave).for_each(|wave| self.push_wave(wave.to_vec()));
+        self.reasons.extend(later.reasons);
+    }
+
+    /// Records the cast and the board that its steps come from.
+    pub(crate) fn name_judges(&mut self, cast: &Cast) {
+        let seats = self.possible_steps().filter(|step| step.duty.is_seat());
+        let seats = Vec::from_iter(seats.map(|step| &step.casting.role).collect::<BTreeSet<_>>());
+        self.board = cast.board.origin.clone().map(|origin| AppliedBoard {
+            origin,
+            standards: cast.board.standards_of(&seats).map(|standard| standard.path.clone()).collect(),
+            waivers: if self.is_review() { cast.board.waivers.clone() } else { Vec::new() },
+        });
+        self.cast = Some(cast.label());
+    }
+
+    pub fn board_label(&self) -> &str {
+        self.board.as_ref().map_or(Board::BUILTIN, |board| &board.origin.name)
+    }
+
+    pub fn board_digest(&self) -> Option<&str> {
+        self.board.as_ref().map(|board| board.origin.digest.as_str())
+    }
+
+    /// The one that ends last, if the board has any for the finding `id`.
+    pub(crate) fn waiver(&self, id: &str) -> Option<&Waiver> {
+        self.board.as_ref()?.waivers.iter().filter(|waiver| waiver.id == id).max_by_key(|waiver| waiver.until)
+    }
+
+    pub fn triage_step(&self) -> Option<StepId> {
+        self.steps.iter().position(|step| step.duty == Duty::Triage)
+    }
+
+    /// Its steps, and those that come if triage convenes the council.
+    pub(crate) fn possible_steps(&self) -> impl Iterator<Item = &Step> {
+        self.steps.iter().chain(self.open_triage.iter().flat_map(|open| &open.with_council))
+    }
+
     /// Each wave's steps with their ids. No wave is empty.
     pub fn waves(&self) -> Vec<Vec<(StepId, &Step)>> {
         let steps: Vec<(StepId, &Step)> = self.steps.iter().enumerate().collect();
@@ -130,7 +198,8 @@ impl Plan {
 
     /// Who works, in order, apart from the council.
     pub fn roles(&self) -> Vec<&Role> {
-        self.certain_steps().filter(|step| step.duty != Duty::Ballot).map(|step| &step.casting.role).collect()
+        let workers = self.certain_steps().filter(|step| !matches!(step.duty, Duty::Ballot | Duty::Triage));
+        workers.map(|step| &step.casting.role).collect()
     }
 
     /// The seats; none if no council sits.

@@ -110,9 +110,10 @@ impl<'a> Progress<'a> {
     }
 
     fn contested_parts(&self) -> BTreeSet<Option<usize>> {
+        let is_waived = |id: &str| self.plan.waiver(id).is_some_and(|waiver| self.journal.is_within(waiver));
         let contests = |answer: &&Answer| {
             let findings = answer.reading.as_findings().map_or(&[][..], |seat| &seat.findings);
-            findings.iter().any(|finding| finding.severity > Severity::Note)
+            findings.iter().any(|finding| finding.severity > Severity::Note && !is_waived(&finding.id))
         };
         self.journal.all_answers().filter(contests).map(|answer| self.plan.steps[answer.step].part).collect()
     }
@@ -196,7 +197,9 @@ impl<'a> Progress<'a> {
                 Some(tally) => outputs.push(Output::SentBack { wave, round, tally }),
                 None => outputs.extend(steps.iter().filter_map(|id| {
                     let step = &self.plan.steps[*id];
-                    let answer = self.final_answer(*id).filter(|_| step.duty != Duty::Ballot)?;
+                    let answer = self
+                        .final_answer(*id)
+                        .filter(|_| !matches!(step.duty, Duty::Ballot | Duty::Triage))?;
                     Some(Output::Answer { step, answer })
                 })),
             }

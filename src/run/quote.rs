@@ -6,11 +6,16 @@ use crate::{Cast, Uncast, Usd, budget::Prices, prompt, text::comma_list};
 impl Quote {
     pub(crate) fn of(run: &Run, terms: &Terms<'_>) -> Result<Self, Uncast> {
         let rates = |step: &Step| (terms.model(step).prices, terms.model(step).max_output_tokens);
-        Ok(Self {
-            worst_case: Self::worst_case(run, terms.cast, rates)?,
-            model: comma_list(terms.models.values().map(|model| &model.name.name)),
-            fingerprint: terms.fingerprint(&run.header.plan),
-        })
+        let mut worst_case = Self::worst_case(run, terms.cast, rates)?;
+        for plan in run.header.plan.costliest_outcomes(terms.cast, &run.header.options, prompt::persona_bytes)
+        {
+            let mut triaged = run.clone();
+            triaged.header.plan = plan;
+            worst_case = worst_case.max(Self::worst_case(&triaged, terms.cast, rates)?);
+        }
+        let mut models = Vec::from_iter(terms.models_of(&run.header).map(|model| &model.name.name));
+        models.dedup();
+        Ok(Self { worst_case, model: comma_list(models), fingerprint: terms.fingerprint(&run.header) })
     }
 
     /// What the run has spent, plus the worst case of every turn that its plan still allows.

@@ -85,7 +85,9 @@ pub fn artifact_so_far(run: &Run, partial: &HashMap<StepId, String>) -> String {
     };
     let step = run.step(steps[0]);
     let is_shown = |id: &StepId| {
-        run.step(*id).wave == wave && run.step(*id).duty != Duty::Ballot && !progress.is_skipped(*id)
+        run.step(*id).wave == wave
+            && !matches!(run.step(*id).duty, Duty::Ballot | Duty::Triage)
+            && !progress.is_skipped(*id)
     };
     let done_in_wave = (0..steps[0]).filter(is_shown).count();
     let mut sections = sections(&progress);

@@ -1,13 +1,15 @@
 //! The instructions that a client gets when its own model does the work.
 
 use crate::{
-    Cast, Casting, Mode, Order, Role,
+    Cast, Casting, Job, Mode, Order, Role, board, prompt,
+    routing::{NOTHING_RECOGNISED, triage::advisers},
     run::{Duty, Plan, Step, When},
     text::{block_quote, comma_list},
 };
 
 /// A persona up to this size is written into a single-role charter, to spare the client a lookup.
 const INLINE_PERSONA_BYTES: usize = 4_096;
+const INLINE_STANDARDS_BYTES: usize = 16_000;
 const STATE_ROOT: &str = ".copilot-tracking/squad/";
 
 const COORDINATOR: &str = "You are the squad's coordinator. You route and dispatch; you do no specialist's work yourself. \
@@ -25,6 +27,11 @@ const COUNCIL: &str = "Each seat votes alone and sees no other ballot. A ballot 
     vote wins: any Block, High risk or blocking issue is Stop; otherwise any Conditional or condition is \
     Go-With-Conditions; otherwise Go. Ask once more for a missing or unreadable ballot, then count it as Stop. On Stop, \
     end the run and tell the user why. Never vote for a seat.";
+
+const CHECK_OF_ROUTE: &str = "This route comes from keywords, which miss what is said in other words or languages. Before you \
+    dispatch, judge the request by its meaning. If it needs a specialist who is not on the route, call squad_run again and \
+    name them in `roles`. If it risks money, personal data, safety or anything that cannot be undone, and no council sits, \
+    set `council` to true. Both only add.";
 
 const GATES: &str = "Implementation needs the research, the plan and, where a council sits, a verdict other than Stop. \
     It starts only when the user agrees, and the reviewer always closes it. Ask the user before anything that deploys, \
@@ -64,7 +71,10 @@ impl Charter {
             Some(COORDINATOR.to_owned()),
             extras.discovery.as_deref().map(discovery),
             Some(route(plan, cast)),
+            (order.job == Job::Pipeline && order.options.roles.is_empty())
+                .then(|| check_of_route(plan, cast)),
             (!plan.council().is_empty()).then(|| format!("### Council\n\n{COUNCIL}")),
+            standards(plan, cast),
             is_staged.then(|| format!("### Gates\n\n{GATES} {STATE}")),
             order.options.mode.map(|mode| format!("### Mode: {}\n\n{}", mode.name(), mode_rule(mode))),
             (!plan.notes.is_empty()).then(|| format!("### Tell the user\n\n{}", plan.notes.join(" "))),
@@ -94,6 +104,37 @@ fn route(plan: &Plan, cast: &Cast) -> String {
     )
 }
 
+/// Where no keyword was recognised the client has nothing else to go by, so it is told what each role is for.
+fn check_of_route(plan: &Plan, cast: &Cast) -> String {
+    let roles = if plan.notes.iter().any(|note| note == NOTHING_RECOGNISED) {
+        format!("\n\n{}", prompt::triage::roster(cast))
+    } else {
+        format!(" {}.", comma_list(advisers(cast).iter().map(|(role, _)| role)))
+    };
+    format!("### Check the route\n\n{CHECK_OF_ROUTE} The roles are:{roles}")
+}
+
+fn standards(plan: &Plan, cast: &Cast) -> Option<String> {
+    let seats: Vec<&Role> = plan.council().into_iter().map(|seat| &seat.role).collect();
+    let given: Vec<_> = cast.board.standards_of(&seats).collect();
+    let lines = seats.iter().filter_map(|seat| {
+        let paths =
+            comma_list(board::for_seat(&cast.board.standards, seat).iter().map(|standard| &standard.path));
+        (!paths.is_empty()).then(|| format!("\n- {seat}: {paths}"))
+    });
+    let texts = Some(prompt::standards::block(&given, Duty::Ballot))
+        .filter(|texts| texts.len() <= INLINE_STANDARDS_BYTES);
+    let texts = texts.unwrap_or(
+        "They are too long to repeat here. squad_persona gives a seat's own after its persona.".into(),
+    );
+    (!given.is_empty()).then(|| {
+        format!(
+            "### Standards\n\nGive each seat its standards, whole:\n{}\n\n{texts}",
+            lines.collect::<String>()
+        )
+    })
+}
+
 fn step_line(step: &Step, cast: &Cast) -> String {
     format!(
         "\n   - **{}** ({}): `{}`",
@@ -106,11 +147,11 @@ fn step_line(step: &Step, cast: &Cast) -> String {
 fn stage(duty: Duty) -> &'static str {
     match duty {
         Duty::Intake => "Intake: Ready, Ready-With-Gaps or Not-Ready, which ends the run",
-        Duty::Research | Duty::Advice => "Research and advice",
+        Duty::Research | Duty::Advice | Duty::Triage => "Research and advice",
         Duty::Plan | Duty::Revision => "Plan",
         Duty::Ballot => "Council",
         Duty::Deliverable => "Deliverables",
-        Duty::BusinessPlan => crate::prompt::rules::task(duty),
+        Duty::BusinessPlan => prompt::rules::task(duty),
         Duty::Findings | Duty::Challenge | Duty::Review => "Review of the plan, and of any implementation",
         Duty::Backlog => "Backlog, with every condition of the council as a work item",
         Duty::Answer => "Answer",

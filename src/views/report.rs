@@ -14,7 +14,9 @@ use crate::{
     budget::{Ledger, Month, Usage},
     council::{Ballot, Condition, Seat, Verdict},
     review::{Pinned, Severity},
-    run::{Action, AuditEvent, Duty, Outcome, Performer, Progress, Run, RunHeader, State, StepId, When},
+    run::{
+        Action, AuditEvent, Duty, Outcome, Performer, Plan, Progress, Run, RunHeader, State, StepId, When,
+    },
     text::abridge,
 };
 
@@ -110,6 +112,10 @@ pub struct RunDetail {
     #[serde(skip_serializing_if = "Option::is_none")]
     pub cast: Option<String>,
     #[serde(flatten)]
+    pub board: BoardReport,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub triage: Option<serde_json::Value>,
+    #[serde(flatten)]
     pub review: Option<ReviewReport>,
     /// What the seats of a review are shown, as far as a caller over HTTP can send.
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -148,6 +154,8 @@ impl RunDetail {
             conditions,
             blocking_issues,
             cast: header.plan.cast.clone(),
+            board: BoardReport::from(&header.plan),
+            triage: triage(run),
             review: Review::of(run).map(|review| review.report()),
             subject_text: run.pinned().map(subject_text),
             artifact: artifact(run),
@@ -156,6 +164,29 @@ impl RunDetail {
             unreadable: audit.unreadable,
         }
     }
+}
+
+/// The board under which a run was planned.
+#[derive(Debug, Serialize)]
+#[serde(rename_all = "camelCase")]
+pub struct BoardReport {
+    pub board: String,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub board_digest: Option<String>,
+}
+
+impl From<&Plan> for BoardReport {
+    fn from(plan: &Plan) -> Self {
+        Self { board: plan.board_label().into(), board_digest: plan.board_digest().map(str::to_owned) }
+    }
+}
+
+/// What triage answered, or under `failed` why it did not.
+pub fn triage(run: &Run) -> Option<serde_json::Value> {
+    Some(match run.journal.triage()? {
+        Ok(triage) => serde_json::json!(triage),
+        Err(why) => serde_json::json!({ "failed": why }),
+    })
 }
 
 fn subject_text(pinned: &Pinned) -> String {

@@ -15,9 +15,18 @@ pub mod store;
 use std::{path::PathBuf, sync::LazyLock};
 
 use squad_config::{Settings, SettingsError};
-use squad_core::Cast;
+use squad_core::{
+    Brief, Cast, Job, Options,
+    routing::{self, Meaning, RouteError},
+    run::Plan,
+};
 
 pub const PAYMENTS: &str = "Should we ship the payment migration on Friday?";
+
+/// No keyword is in it.
+pub const TONIGHT: &str = "Sale esta noche, sin vuelta atrás";
+/// For a test that goes by the order of calls, which a second call in the first wave would leave to chance.
+pub const NO_TRIAGE: &[(&str, &str)] = &[("TRIAGE", "false")];
 
 pub static BUILTIN: LazyLock<Cast> = LazyLock::new(|| squad_cast::load(None).unwrap().cast);
 
@@ -45,6 +54,11 @@ pub fn variables(settings: &[(&str, &str)]) -> Vec<(String, String)> {
 
 pub fn settings(settings: &[(&str, &str)]) -> Result<Settings, SettingsError> {
     Settings::from_vars(variables(settings))
+}
+
+/// By keywords alone.
+pub fn route(request: &str, options: &Options, cast: &Cast) -> Result<Plan, RouteError> {
+    routing::route(&Job::Pipeline, &Brief::new(request, None).unwrap(), options, cast, Meaning::Ignored)
 }
 
 pub fn checkout() -> PathBuf {

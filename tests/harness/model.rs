@@ -89,7 +89,8 @@ impl ModelBackend for ScriptedModel {
 pub fn step_name(system: &str, schema: Option<&str>) -> String {
     let member =
         BUILTIN.roster.iter().find(|member| system.starts_with(&BUILTIN.personas[&member.agent].prompt));
-    let role = member.map_or("other", |member| member.role.as_str());
+    let role = member
+        .map_or(if schema == Some("triage") { "triage" } else { "other" }, |member| member.role.as_str());
     schema.map_or(role.into(), |schema| format!("{role}:{schema}"))
 }
 
@@ -97,6 +98,7 @@ pub fn usual_answer(step: &str) -> String {
     match step.split_once(':') {
         Some((_, "ballot")) => ballot("Approve", &[]),
         Some((_, "findings")) => json!({ "summary": "Sound.", "findings": [], "lookups": [] }).to_string(),
+        Some((_, "triage")) => json!({ "roles": [], "council": false, "why": "" }).to_string(),
         Some((_, "challenge")) => json!({ "rulings": [] }).to_string(),
         Some(_) => {
             let story = json!({ "title": "Rehearse the cutover", "estimate": "M", "tasks": [{ "title": "Copy the data" }] });

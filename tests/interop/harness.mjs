@@ -32,6 +32,7 @@ export async function listen(t, handler) {
 
 export const ballot = (verdict, more = {}) =>
   JSON.stringify({ verdict, risk: 'Low', blockingIssues: [], conditions: [], followUps: [], rationale: 'As planned.', ...more });
+const TRIAGE = JSON.stringify({ roles: [], council: false, why: '' });
 export const BACKLOG = JSON.stringify({ summary: 'Move the payments.', epics: [{ title: 'Migration', stories: [{ title: 'Rehearse' }] }] });
 
 /** Settings for a model that answers as `script` says, and otherwise agreeably. */
@@ -41,7 +42,7 @@ export async function scriptedModel(t, script = () => undefined) {
     const body = await json(request);
     const call = { schema: body.response_format?.json_schema.name, system: body.messages[0].content, user: body.messages[1].content };
     calls.push(call);
-    const content = (await script(call)) ?? { ballot: ballot('Approve'), backlog: BACKLOG }[call.schema] ?? 'Findings.';
+    const content = (await script(call)) ?? { ballot: ballot('Approve'), backlog: BACKLOG, triage: TRIAGE }[call.schema] ?? 'Findings.';
     response.setHeader('content-type', 'application/json');
     response.end(JSON.stringify({ choices: [{ message: { content }, finish_reason: 'stop' }], usage: { prompt_tokens: 2400, completion_tokens: 600 } }));
   });

@@ -47,7 +47,7 @@ async fn an_exported_cast_is_picked_up_checked_and_locked() {
     let program = Program::new();
     program.run(&["cast", "export"]).await.ok();
     program.run(&["cast", "lock"]).await.ok();
-    assert_has(program.run(&["cast", "check", "--strict"]).await.ok().stdout, &["35 personas", "verified"]);
+    assert_has(program.run(&["cast", "check", "--strict"]).await.ok().stdout, &["36 personas", "verified"]);
     let listed = program.run(&["cast", "list", "--json"]).await.ok().json();
     assert!(
         listed
@@ -190,7 +190,7 @@ async fn doctor_passes_a_sound_setup_and_names_each_fault_with_its_remedy() {
     let program = Program::new().with_model(&model).with_sign_in(&issuer);
     assert_has(
         program.run(&["doctor"]).await.ok().stdout,
-        &["35 personas", "signing keys can be fetched", "scripted answered"],
+        &["36 personas", "signing keys can be fetched", "scripted answered"],
     );
 
     issuer.published.lock().unwrap().clear();

@@ -7,7 +7,7 @@ use serde_json::json;
 
 use crate::{
     harness::{
-        PAYMENTS,
+        NO_TRIAGE, PAYMENTS,
         issuer::{Issuer, token},
         loopback::{Loopback, delayed, never, streamed},
         process::{Program, Running},
@@ -70,8 +70,12 @@ async fn five_dollars_buy_five_calls_over_a_restart_and_over_two_processes() {
 #[tokio::test]
 async fn after_a_kill_a_worker_repeats_only_the_call_that_was_in_flight() {
     let (issuer, model) = (Issuer::start().await, Loopback::model(|_, count| (count == 1).then(never)).await);
-    let program =
-        Program::new().with_model(&model).with_sign_in(&issuer).with(DOLLAR_A_CALL).with(QUICK_LEASES);
+    let program = Program::new()
+        .with_model(&model)
+        .with(NO_TRIAGE)
+        .with_sign_in(&issuer)
+        .with(DOLLAR_A_CALL)
+        .with(QUICK_LEASES);
     let mut server = program.serve().await;
     let run = approved_run(&server).await;
     model.wait_for_step("lead").await;
@@ -93,7 +97,11 @@ async fn sigterm_records_the_call_in_flight_and_hands_the_run_back() {
     let slow_plan =
         |_: &_, count| (count == 1).then(|| delayed(Duration::from_secs(2), streamed("The plan.")));
     let (issuer, model) = (Issuer::start().await, Loopback::model(slow_plan).await);
-    let program = Program::new().with_model(&model).with_sign_in(&issuer).with(&[("LEASE_MS", "3600000")]);
+    let program = Program::new()
+        .with_model(&model)
+        .with_sign_in(&issuer)
+        .with(NO_TRIAGE)
+        .with(&[("LEASE_MS", "3600000")]);
     let mut server = program.serve().await;
     let run = approved_run(&server).await;
     model.wait_for_step("lead").await;

@@ -10,7 +10,7 @@ use super::replicas::{QUICK_LEASES, approved_run, burst, operator};
 use crate::{
     features::support::held_back,
     harness::{
-        assert_has,
+        NO_TRIAGE, assert_has,
         issuer::{Issuer, TENANT},
         json::pluck,
         loopback::{Loopback, delayed, eventually, never, streamed},
@@ -59,8 +59,12 @@ async fn a_damaged_record_harms_only_itself_and_is_named_everywhere() {
 #[tokio::test]
 async fn a_run_that_ended_during_an_export_is_finished_after_the_import() {
     let (issuer, model) = (Issuer::start().await, Loopback::model(|_, count| (count == 1).then(never)).await);
-    let program =
-        Program::new().with_model(&model).with_sign_in(&issuer).with(DOLLAR_A_CALL).with(QUICK_LEASES);
+    let program = Program::new()
+        .with_model(&model)
+        .with(NO_TRIAGE)
+        .with_sign_in(&issuer)
+        .with(DOLLAR_A_CALL)
+        .with(QUICK_LEASES);
     let mut server = program.serve().await;
     approved_run(&server).await;
     model.wait_for_step("lead").await;

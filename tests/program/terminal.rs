@@ -5,7 +5,7 @@ use std::fs;
 use serde_json::json;
 
 use crate::harness::{
-    PAYMENTS, assert_has,
+    NO_TRIAGE, PAYMENTS, assert_has,
     loopback::{Loopback, refused, streamed},
     process::Program,
     real_casts,
@@ -19,8 +19,8 @@ async fn runs_to_a_backlog(program: Program, sections: [&str; 5]) {
         sections
     );
     assert_eq!(output.stderr.matches("votes Go").count(), 4);
-    assert_has(output.stderr, &["researcher done", "Verdict: Go", "Cost: $0.08", "Prices are assumed"]);
-    assert_eq!(model.steps().len(), 8);
+    assert_has(output.stderr, &["researcher done", "Verdict: Go", "Cost: $0.09", "Prices are assumed"]);
+    assert_eq!(model.steps().len(), 9);
 }
 
 #[tokio::test]
@@ -113,7 +113,7 @@ async fn a_failed_run_keeps_its_paid_steps_and_resumes() {
         (count == 1).then(|| refused(404, json!({ "code": "DeploymentNotFound" })))
     })
     .await;
-    let program = Program::new().with_model(&model);
+    let program = Program::new().with_model(&model).with(NO_TRIAGE);
     let failed = program.run(&["run", PAYMENTS]).await;
     assert_eq!(failed.code, 1);
     assert_has(&failed.stdout, &["Findings of researcher."]);
@@ -129,7 +129,7 @@ async fn a_failed_run_keeps_its_paid_steps_and_resumes() {
 #[tokio::test]
 async fn interactive_mode_reads_feedback_from_the_keyboard() {
     let model = Loopback::model(|_, _| None).await;
-    let program = Program::new().with_model(&model);
+    let program = Program::new().with_model(&model).with(NO_TRIAGE);
     program
         .run_with_input(&["run", "Rename the link", "--mode", "interactive"], "Keep it short\r\n\n\n")
         .await

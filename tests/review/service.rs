@@ -112,8 +112,8 @@ async fn a_service_reads_no_file_for_a_caller_and_reviews_nothing_without_its_ga
 }
 
 #[tokio::test(start_paused = true)]
-async fn only_a_review_takes_the_second_format_and_retention_takes_its_subject() {
-    let product = Product::new(&blocking(), &[("RUN_RETENTION_DAYS", "1")]);
+async fn a_run_takes_the_oldest_format_that_holds_it_and_retention_takes_a_reviews_subject() {
+    let product = Product::new(&blocking(), &[("RUN_RETENTION_DAYS", "1"), ("TRIAGE", "false")]);
     product.run(json!({ "request": PAYMENTS })).await;
     for collection in Collection::ALL {
         assert!(formats(&product, *collection).await.iter().all(|format| format == 1), "{collection:?}");
@@ -122,8 +122,12 @@ async fn only_a_review_takes_the_second_format_and_retention_takes_its_subject()
     product.admin(OPERATOR, "reject", &run).await;
     assert!(formats(&product, Collection::Runs).await.contains(&json!(2)));
 
+    assert!(!formats(&product, Collection::Runs).await.contains(&json!(3)));
+    product.replica(&[], |_| {}).run(json!({ "request": PAYMENTS })).await;
+    assert!(formats(&product, Collection::Runs).await.contains(&json!(3)));
+
     tokio::time::sleep(Duration::from_hours(25)).await;
-    assert_eq!(product.squad.keep_house().await.unwrap(), 2);
+    assert_eq!(product.squad.keep_house().await.unwrap(), 3);
     assert!(formats(&product, Collection::Briefs).await.is_empty());
 }
 

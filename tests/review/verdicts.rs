@@ -87,7 +87,7 @@ async fn no_model_and_nothing_to_read_are_no_verdict_and_bad_usage_is_two() {
         (&["--base", "HEAD"][..], 1, "nothing to review: no file differs from the base"),
         (&["-"], 1, "nothing to review: stdin is empty"),
         (&["missing.md"], 1, "\"missing.md\" cannot be read"),
-        (&["--seat", "astrologer"], 2, "nobody for the seat `astrologer`; name seats among: accessibility,"),
+        (&["--seat", "astrologer"], 2, "nobody for the role `astrologer`; the nearest is"),
         (&["--staged", "--base", "main"], 2, "cannot be used with"),
         (&["-", APP], 2, "give it once, alone"),
     ] {

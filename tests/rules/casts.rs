@@ -6,11 +6,11 @@ use std::{
 
 use squad_cast::{CastError, LoadedCast, Severity, export, load, locate, lock};
 use squad_catalog::Catalog;
-use squad_core::{Cast, Job, Options, Toolset, routing::route};
+use squad_core::{Cast, Options, Toolset};
 use tempfile::TempDir;
 use walkdir::WalkDir;
 
-use crate::harness::{BUILTIN, PAYMENTS, assert_has, real_casts};
+use crate::harness::{BUILTIN, PAYMENTS, assert_has, real_casts, route};
 
 type Resave = fn(&str) -> Vec<u8>;
 
@@ -91,7 +91,7 @@ fn assert_same(found: &Cast, clean: &Cast, how: &str) {
 #[test]
 fn the_built_in_cast_is_whole_and_each_persona_is_its_own() {
     assert_eq!(load(None).unwrap().findings, []);
-    assert_eq!((BUILTIN.roster.len(), BUILTIN.personas.len(), BUILTIN.profiles.len()), (35, 35, 7));
+    assert_eq!((BUILTIN.roster.len(), BUILTIN.personas.len(), BUILTIN.profiles.len()), (36, 36, 7));
     let mut sentences = BTreeSet::new();
     for persona in BUILTIN.personas.values() {
         assert!(
@@ -132,23 +132,18 @@ fn one_bad_file_hides_no_other_and_is_named() {
     files.iter().for_each(|(name, bytes)| fs::write(folder.path().join("agents").join(name), bytes).unwrap());
     let LoadedCast { cast, findings, .. } = load_at(folder.path()).unwrap();
 
-    assert_eq!(cast.personas.len(), 37);
+    assert_eq!(cast.personas.len(), 39);
     assert_eq!(
         (&*cast.personas["It's Me"].description, &*cast.personas["Folded"].description),
         ("Use when: stuck", "Two lines")
     );
+    assert_eq!(cast.personas["nameless"].prompt, "Text");
     assert_eq!(cast.personas["Squad Lead"], BUILTIN.personas["Squad Lead"]);
     let report = findings.iter().map(ToString::to_string).collect::<Vec<_>>().join("\n");
-    assert_eq!(findings.len(), 6, "{report}");
+    assert_eq!(findings.len(), 5, "{report}");
     assert_has(
         report,
-        &[
-            "nameless.agent.md",
-            "no closing",
-            "not UTF-8",
-            "twin.agent.md",
-            "agents/squad-lead.agent.md has it first",
-        ],
+        &["no closing", "not UTF-8", "twin.agent.md", "agents/squad-lead.agent.md has it first"],
     );
 }
 
@@ -166,7 +161,7 @@ fn a_seat_without_a_persona_is_an_error_and_a_specialist_a_warning() {
 #[test]
 fn a_lock_names_every_file_that_changed_went_or_came() {
     let folder = exported();
-    assert_eq!(lock(folder.path()).unwrap(), 37);
+    assert_eq!(lock(folder.path()).unwrap(), 38);
     for (how, resave) in &SAVINGS[..3] {
         assert!(load_at(resaved(folder.path(), *resave).path()).unwrap().verified_by.is_some(), "{how}");
     }
@@ -218,7 +213,7 @@ fn real_casts_load_and_route_however_they_are_saved() {
             [""; 0]
         );
 
-        let routed = |request| route(&Job::Pipeline, request, &Options::default(), &clean.cast).unwrap();
+        let routed = |request| route(request, &Options::default(), &clean.cast).unwrap();
         assert_eq!(routed(PAYMENTS).council().len(), 4);
         assert_eq!(routed("What threats apply?").steps[1].casting.agent, "Security Planner");
         assert_eq!(

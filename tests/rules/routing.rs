@@ -1,14 +1,10 @@
 use serde_json::Value;
-use squad_core::{
-    Cast, Job, Member, Mode, Options, Role,
-    routing::{RouteError, route},
-    run::Plan,
-};
+use squad_core::{Cast, Member, Mode, Options, Role, routing::RouteError, run::Plan};
 
-use crate::harness::{BUILTIN, PAYMENTS, assert_has};
+use crate::harness::{BUILTIN, PAYMENTS, assert_has, route};
 
 fn plan(request: &str, options: Options) -> Plan {
-    route(&Job::Pipeline, request, &options, &BUILTIN).unwrap()
+    route(request, &options, &BUILTIN).unwrap()
 }
 
 fn roles(plan: &Plan) -> Vec<&str> {
@@ -101,13 +97,8 @@ fn owner_picks_among_members_who_share_a_role() {
         alternates: vec![],
     });
     let lead = |owner: Option<&str>| {
-        let plan = route(
-            &Job::Pipeline,
-            "Plan it",
-            &Options { owner: owner.map(Into::into), ..Options::default() },
-            &cast,
-        )
-        .unwrap();
+        let plan =
+            route("Plan it", &Options { owner: owner.map(Into::into), ..Options::default() }, &cast).unwrap();
         plan.steps[1].casting.agent.clone()
     };
     assert_eq!(
@@ -120,17 +111,17 @@ fn owner_picks_among_members_who_share_a_role() {
 fn nobody_stands_in_for_a_missing_persona() {
     let mut cast: Cast = BUILTIN.clone();
     cast.personas.remove("Squad Security Engineer");
-    let error = route(&Job::Pipeline, PAYMENTS, &Options::default(), &cast).unwrap_err();
+    let error = route(PAYMENTS, &Options::default(), &cast).unwrap_err();
     assert_has(error.to_string(), &["security", "Squad Security Engineer"]);
 
-    let without = route(&Job::Pipeline, "What threats apply here?", &Options::default(), &cast).unwrap();
+    let without = route("What threats apply here?", &Options::default(), &cast).unwrap();
     assert!(!roles(&without).contains(&"security"));
     assert_has(without.reasons.join("\n"), &["security matches \"threat\" but is left out"]);
 }
 
 #[test]
 fn an_unknown_profile_is_refused_with_the_valid_ones() {
-    let error = route(&Job::Pipeline, "x", &profile("huge"), &BUILTIN).unwrap_err();
+    let error = route("x", &profile("huge"), &BUILTIN).unwrap_err();
     assert!(
         matches!(&error, RouteError::UnknownProfile { valid, .. } if valid == "default, full, security, design, architecture, azure, product")
     );

@@ -66,10 +66,10 @@ async fn five_dollars_buy_five_calls_of_a_burst_and_the_next_month_is_new() {
 async fn a_run_is_refused_only_when_its_next_call_cannot_fit() {
     // The worst case is four times the real cost, so the seats must vote in turn, and then the whole run fits.
     let model = ScriptedModel::agreeable();
-    let result = priced(&model, &[("MODEL_MAX_OUTPUT_TOKENS", "1000"), ("TENANT_COST_CEILING_USD", "11")])
+    let result = priced(&model, &[("MODEL_MAX_OUTPUT_TOKENS", "1000"), ("TENANT_COST_CEILING_USD", "12")])
         .run(json!({ "request": PAYMENTS }))
         .await;
-    assert_eq!((result.outcome(), &result.data["usage"]["estimatedCostUsd"]), ("completed", &json!(8.0)));
+    assert_eq!((result.outcome(), &result.data["usage"]["estimatedCostUsd"]), ("completed", &json!(9.0)));
 
     for (cap, code) in
         [("TENANT_COST_CEILING_USD", "cost_ceiling"), ("RUN_COST_CEILING_USD", "run_cost_ceiling")]
@@ -129,9 +129,13 @@ async fn one_concurrency_limit_holds_across_replicas_and_approved_runs_queue() {
     }
     join_all(runs.iter().map(|run| first.admin(OPERATOR, "approve", run))).await;
     tokio::time::sleep(LATENCY / 2).await;
-    assert_eq!(model.steps().len(), 2 + 2);
+    assert_eq!(model.steps().len(), 2 + 2 * 2, "each run has a researcher and a triage");
     tokio::time::sleep(LATENCY * 4).await;
-    assert_eq!(model.steps().len(), 2 + 5, "each queued run starts once a slot is free, with nobody polling");
+    assert_eq!(
+        model.steps().len(),
+        2 + 5 * 2,
+        "each queued run starts once a slot is free, with nobody polling"
+    );
 }
 
 #[tokio::test(start_paused = true)]

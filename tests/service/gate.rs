@@ -5,7 +5,7 @@ use serde_json::{Value, json};
 use squad_ports::{Completion, Finish, MockModelBackend, ModelError, ModelName, Tokens};
 
 use crate::harness::{
-    PAYMENTS, assert_has,
+    NO_TRIAGE, PAYMENTS, assert_has,
     loopback::{Loopback, eventually, refused},
     model::{ScriptedModel, ballot},
     product::{Api, COLLEAGUE, OPERATOR, PRETENDER, Product, REQUESTER, SECOND_OPERATOR},
@@ -64,7 +64,7 @@ async fn the_operator_sees_what_they_approve_and_the_first_decision_stands() {
         (&shown["requester"]["subject"], &shown["request"], &shown["context"]),
         (&json!(REQUESTER), &json!(PAYMENTS), &json!("Two regions"))
     );
-    assert_eq!(shown["plan"].as_array().unwrap().len(), 8);
+    assert_eq!(shown["plan"].as_array().unwrap().len(), 9);
     assert_eq!(
         product.get(OPERATOR, "/admin/runs?outcome=held").await.json["runs"][0]["worstCaseUsd"],
         shown["worstCaseUsd"]
@@ -191,7 +191,7 @@ async fn the_dearest_possible_run_stays_within_what_was_approved() {
 #[tokio::test(start_paused = true)]
 async fn a_call_that_could_pass_the_approved_sum_holds_the_run_again() {
     let model = ScriptedModel::with("researcher", [Err(ModelError::Lost("it broke off".into()))]);
-    let product = Product::new(&model, &[]);
+    let product = Product::new(&model, NO_TRIAGE);
     let held = product.run(json!({ "request": "research caching options" })).await;
     assert_has(&held.text, &["could pass the sum that was approved"]);
     assert_eq!(model.steps().len(), 1);

@@ -23,7 +23,7 @@ use crate::harness::{
     store::{Mishap, Trip},
 };
 
-const COUNCIL_CALLS: usize = 8;
+const COUNCIL_CALLS: usize = 9;
 const PAST_THE_LEASE: Duration = Duration::from_secs(45);
 
 fn payments() -> Value {
@@ -54,7 +54,7 @@ async fn an_answer_is_kept_while_writes_fail_past_the_lease_and_a_client_polls()
 
         assert_eq!(product.settled(REQUESTER, &run).await.outcome(), "completed");
         assert_eq!(model.steps().len(), COUNCIL_CALLS, "from {quarter_seconds}: {:?}", model.steps());
-        assert_eq!(healthy.spend().await["spentUsd"], 8.0);
+        assert_eq!(healthy.spend().await["spentUsd"], 9.0);
     }
 }
 
@@ -114,7 +114,7 @@ async fn slow_rooms_workflows_and_conversations_never_cost_a_run_its_lease() {
         assert!(!answer.is_error, "{}", answer.text);
 
         assert_eq!(rival.settled(REQUESTER, &run).await.outcome(), "completed");
-        assert_eq!(rival.inspect(&run).await["usage"]["estimatedCostUsd"], 8.0, "beside {slow:?}");
+        assert_eq!(rival.inspect(&run).await["usage"]["estimatedCostUsd"], 9.0, "beside {slow:?}");
     }
 }
 
@@ -251,7 +251,7 @@ async fn a_hold_and_spend_are_told_even_if_the_reply_to_each_commit_is_lost() {
     assert_eq!(product.settled(REQUESTER, &run).await.outcome(), "completed");
     sleep(Duration::from_secs(600)).await;
     let heard = audience.heard();
-    assert_eq!((heard.holds, heard.spent_usd), (vec![1], 8.0));
+    assert_eq!((heard.holds, heard.spent_usd), (vec![1], 9.0));
     assert_eq!(heard.outcomes, ["held", "running", "completed"]);
 }
 

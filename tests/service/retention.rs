@@ -50,7 +50,7 @@ async fn old_runs_go_and_their_audit_and_spend_stay() {
     assert_eq!(pluck(&listed["runs"], "runId"), json!([recent, waiting]));
     assert!(!stores(&product, "payment"));
     assert_has(product.get(OPERATOR, "/admin/audit").await.text(), &[&old]);
-    assert_eq!(product.spend().await["spentUsd"], 9.0 * CALL_USD);
+    assert_eq!(product.spend().await["spentUsd"], 10.0 * CALL_USD);
 }
 
 #[tokio::test(start_paused = true)]

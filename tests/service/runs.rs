@@ -36,7 +36,7 @@ async fn a_go_leads_on_to_review_and_backlog_with_seats_voting_at_once() {
     assert_eq!((result.outcome(), &result.data["verdict"]), ("completed", &json!("Go")));
     assert_eq!(
         result.data["usage"],
-        json!({ "inputTokens": 8_000, "outputTokens": 2_000, "estimatedCostUsd": 8.0 * CALL_USD })
+        json!({ "inputTokens": 9_000, "outputTokens": 2_250, "estimatedCostUsd": 9.0 * CALL_USD })
     );
     assert_has(
         &result.text,
@@ -85,7 +85,7 @@ async fn one_block_stops_the_run_whatever_the_text_around_it_claims() {
         2,
         "the open fence is closed"
     );
-    assert_eq!(model.steps().len(), 6);
+    assert_eq!(model.steps().len(), 7);
 }
 
 #[tokio::test(start_paused = true)]
@@ -102,7 +102,7 @@ async fn an_unreadable_ballot_is_asked_for_once_more_and_then_is_a_stop() {
             "Unreadable ballot, counted as Stop after a second try: Squad Security Engineer (the reply was empty)",
         ],
     );
-    assert_eq!(blank.steps().len(), 7);
+    assert_eq!(blank.steps().len(), 8);
 }
 
 #[tokio::test(start_paused = true)]
@@ -119,7 +119,7 @@ async fn a_seat_whose_call_fails_leaves_no_verdict_and_a_retry_asks_only_that_se
 
     assert_eq!(product.admin(OPERATOR, "retry", &failed.run_id()).await.status, 200);
     assert_eq!(product.settled(REQUESTER, &failed.run_id()).await.data["verdict"], "Go");
-    assert_eq!(model.steps()[6..], ["security:ballot", "tester", "product-owner:backlog"]);
+    assert_eq!(model.steps()[7..], ["security:ballot", "tester", "product-owner:backlog"]);
 }
 
 #[tokio::test(start_paused = true)]
@@ -221,7 +221,11 @@ async fn interactive_pauses_after_each_wave_and_passes_feedback_on_as_data() {
     let product = Product::new(&model, &[]);
     let mut result = product.run(json!({ "request": "Rename the footer link", "mode": "interactive" })).await;
     for done in 1..4 {
-        assert_eq!((result.outcome(), model.steps().len()), ("paused", done));
+        assert_eq!(
+            (result.outcome(), model.steps().len()),
+            ("paused", done + 1),
+            "the first wave has the triage too"
+        );
         result = product
             .call(
                 REQUESTER,
@@ -263,7 +267,7 @@ async fn cancelling_keeps_finished_steps_and_makes_no_more_calls() {
     tokio::time::sleep(LATENCY * 100).await;
 
     assert_has(&cancelled.text, &["## Run cancelled", "Findings of researcher."]);
-    assert_eq!(model.steps(), ["researcher", "lead"]);
+    assert_eq!(model.steps(), ["researcher", "triage:triage", "lead"]);
     let spend = product.spend().await;
     assert_eq!(
         (&spend["reservedUsd"], &spend["spentUsd"]),

@@ -9,7 +9,8 @@ use rmcp::{
 };
 use squad_core::{
     Cast, Casts, Error, Persona, Role,
-    prompt::data_block,
+    prompt::{data_block, standards},
+    run::Duty,
     text::comma_list,
     views::charter::{PERSONA_URI, persona_key},
 };
@@ -55,8 +56,23 @@ pub(crate) fn reply(casts: &Casts, role: &str) -> Result<Reply, Error> {
     let (key, persona) = all.iter().find(is_meant).ok_or_else(|| {
         Error::Invalid(format!("`role` must be one of: {}", comma_list(all.iter().map(|(key, _)| key))))
     })?;
-    let structured = serde_json::json!({ "role": key, "agent": persona.name, "persona": persona.prompt });
-    Ok(Reply { text: persona.prompt.clone(), structured, is_error: false })
+    let mut structured = serde_json::json!({ "role": key, "agent": persona.name, "persona": persona.prompt });
+    let mut text = persona.prompt.clone();
+    if let Some(standards) = standards_of(casts, key) {
+        text += &format!("\n\n## When you sit on the council\n\n{standards}");
+        structured["standards"] = standards.into();
+    }
+    Ok(Reply { text, structured, is_error: false })
+}
+
+fn standards_of(casts: &Casts, key: &str) -> Option<String> {
+    let (cast, name) = match key.split_once('.') {
+        Some((team, name)) => (casts.named.get(team)?, name),
+        None => (&casts.default, key),
+    };
+    let seat = cast.find(&Role::new(name), None)?.role;
+    let given = Vec::from_iter(cast.board.standards.iter().filter(|standard| standard.is_for(&seat)));
+    (!given.is_empty()).then(|| standards::block(&given, Duty::Ballot))
 }
 
 pub(crate) fn resources(casts: &Casts) -> Vec<Resource> {

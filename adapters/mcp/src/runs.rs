@@ -8,6 +8,7 @@ use squad_catalog::{
 use squad_core::{
     Caller, CouncilAccess, Error, Order, Remark,
     review::ReviewOrder,
+    routing::Meaning,
     run::Run,
     text::comma_list,
     views::report::{self, StepStatus},
@@ -45,7 +46,7 @@ impl Server {
         } else if runs.has_model() {
             runs.start(caller, Order { traceparent, ..order }).await?
         } else {
-            let plan = self.squad.planner().plan(caller.tenant(), &order).await?;
+            let plan = self.squad.planner().plan(caller.tenant(), &order, Meaning::Ignored).await?;
             let cast = self.squad.casts().chosen_by(&order.options)?;
             return Ok(reply::charter(tool, &order, &plan, &charter_options, cast)?.into());
         };

@@ -9,6 +9,7 @@ use std::{
     path::{Path, PathBuf},
 };
 
+pub use git::CommitFiles;
 use git::Git;
 use squad_ports::{
     async_trait,
@@ -43,6 +44,17 @@ impl Workspace for LocalWorkspace {
         blocking(move || Git::holding(&folder)?.revisions(&span)).await.ok()?.base
     }
 
+    async fn tracked_paths(&self, folder: &Path, paths: &[PathBuf]) -> Vec<String> {
+        let folder = folder.to_owned();
+        let paths = paths.to_owned();
+        let from_root = move || {
+            let Some(root) = repository_root(&folder) else { return Ok(Vec::new()) };
+            let real = paths.iter().filter_map(|path| folder.join(path).canonicalize().ok());
+            Ok(real.filter_map(|path| path.strip_prefix(&root).ok().map(slashed)).collect())
+        };
+        blocking(from_root).await.unwrap_or_default()
+    }
+
     async fn list(&self, commit: &Commit, folder: &str) -> Result<Vec<String>, Unavailable> {
         let folder = folder.to_owned();
         in_commit(commit, move |git, id| git.list(id, &folder)).await
@@ -57,6 +69,26 @@ impl Workspace for LocalWorkspace {
         let paths = paths.to_owned();
         in_commit(commit, move |git, id| git.read(id, &paths)).await
     }
+}
+
+/// The top of the repository that holds `folder`, with no link in its path.
+pub fn repository_root(folder: &Path) -> Option<PathBuf> {
+    Git::holding(folder).ok()?.root().canonicalize().ok()
+}
+
+/// The paths from `folder` of the regular files in it that git does not ignore.
+pub fn project_files(folder: &Path) -> Vec<String> {
+    let mut paths = Git::files_in(folder).unwrap_or_else(|| {
+        let walk = ignore::WalkBuilder::new(folder).hidden(false).max_depth(Some(4)).build().flatten();
+        walk.filter_map(|entry| entry.path().strip_prefix(folder).ok().map(Path::to_owned)).collect()
+    });
+    paths.retain(|path| folder.join(path).symlink_metadata().is_ok_and(|facts| facts.is_file()));
+    paths.sort();
+    paths.iter().map(|path| slashed(path)).collect()
+}
+
+fn slashed(path: &Path) -> String {
+    Vec::from_iter(path.iter().map(|name| name.to_string_lossy())).join("/")
 }
 
 async fn in_commit<T: Send + 'static>(

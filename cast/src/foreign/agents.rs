@@ -49,8 +49,11 @@ pub(crate) fn load(
             Ok(None) => {}
             Ok(Some((persona, keywords))) => {
                 let role = super::enlist(&mut cast, persona, findings);
-                cast.routing
-                    .extend(role.map(|role| RoutingRow { keywords, targets: vec![role.to_string()] }));
+                cast.routing.extend(role.map(|role| RoutingRow {
+                    keywords,
+                    targets: vec![role.to_string()],
+                    optional: Vec::new(),
+                }));
             }
             Err(why) => findings.push(Finding::warning(&path, format!("skipped: {why}"))),
         }

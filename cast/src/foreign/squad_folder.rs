@@ -12,6 +12,8 @@ use crate::{
 
 /// Decisions and history grow without end, and every call pays for them.
 const MEMORY_BYTES: usize = 24_000;
+const GONE: &[&str] =
+    &["retired", "inactive", "not-active", "alumni", "archived", "removed", "disabled", "former"];
 const COMMON_WORDS: &[&str] = &[
     "and", "for", "with", "from", "into", "what", "how", "when", "new", "etc", "all", "any", "are", "not",
     "work", "next",
@@ -25,8 +27,11 @@ pub(crate) fn load(root: &Path, team_file: &Path, findings: &mut Vec<Finding>) -
     let (folder, mut cast) =
         (team_file.parent().unwrap_or(root), Cast { is_freeform: true, ..Cast::default() });
     let team = read_text(team_file, MAX_FILE_BYTES).map_err(|why| CastError::file(team_file, why))?;
-    let mut members: Vec<Row> =
-        tables(section(&team, "members")).iter().flat_map(rows).filter(|row| row.is_active).collect();
+    let (mut members, gone): (Vec<Row>, Vec<Row>) =
+        tables(section(&team, "members")).iter().flat_map(rows).partition(Row::is_active);
+    findings.extend(gone.iter().map(|Row { name, status, .. }| {
+        Finding::note("team.md", format!("{name} is left out: their status is {status}"))
+    }));
     members.sort_by_key(|row| !row.title.to_lowercase().contains("lead"));
     for row in members.into_iter().filter(|row| Role::new(&row.name) != Role::SCRIBE) {
         let usual = folder.join("agents").join(Role::new(&row.name).as_str());
@@ -52,6 +57,9 @@ pub(crate) fn load(root: &Path, team_file: &Path, findings: &mut Vec<Finding>) -
                     findings,
                 );
             }
+            // Such as the work monitor, who is part of the other tool and no persona.
+            Err(_) if row.is_badge_alone() => findings
+                .push(Finding::note("team.md", format!("{} is left out: they have no charter", row.name))),
             Err(why) => findings.push(Finding::warning(
                 &path,
                 format!("{} is left out, because their charter cannot be read: {why}", row.name),
@@ -62,7 +70,7 @@ pub(crate) fn load(root: &Path, team_file: &Path, findings: &mut Vec<Finding>) -
         let why: String = findings.iter().map(|finding| format!("\n  {finding}")).collect();
         return Err(CastError::file(
             team_file,
-            format!("the team is not set up: `## Members` lists no Active member with a charter{why}"),
+            format!("the team is not set up: `## Members` lists no active member with a charter{why}"),
         ));
     }
     findings.extend(super::squad_config::ignored_models(root)?);
@@ -76,19 +84,31 @@ struct Row {
     name: String,
     title: String,
     charter: String,
-    is_active: bool,
+    status: String,
+}
+
+impl Row {
+    fn is_badge_alone(&self) -> bool {
+        !self.charter.contains(char::is_alphanumeric)
+            && !["", "active"].contains(&Role::new(&self.status).as_str())
+    }
+
+    /// Teams use the column for badges too, such as `RAI`, so only a word for having left counts.
+    fn is_active(&self) -> bool {
+        let status = format!("-{}-", Role::new(&self.status));
+        !GONE.iter().any(|word| status.contains(&format!("-{word}-")))
+    }
 }
 
 fn rows(table: &Table<'_>) -> Vec<Row> {
     let rows = table.rows().map(|cells| {
         let cell = |header| table.column(header).map(|column| cells[column].clone());
-        let is_active = cell("status").is_none_or(|status| Role::new(&status).as_str() == "active");
         let name = cell("name").unwrap_or_default().trim_matches(|c: char| !c.is_alphanumeric()).to_owned();
         Row {
             name,
             title: cell("role").unwrap_or_default(),
             charter: cell("charter").unwrap_or_default().replace('\\', "/"),
-            is_active,
+            status: cell("status").unwrap_or_default(),
         }
     });
     rows.filter(|row| !row.name.is_empty()).collect()
@@ -118,7 +138,7 @@ fn routing_rows(table: &Table<'_>, cast: &Cast, findings: &mut Vec<Finding>) -> 
         let words = text.split(|c: char| !c.is_alphanumeric()).filter(|word| {
             word.len() > 1 && !["to", "of", "in", "on", "or"].contains(word) && !COMMON_WORDS.contains(word)
         });
-        RoutingRow { keywords: words.map(str::to_owned).collect(), targets }
+        RoutingRow { keywords: words.map(str::to_owned).collect(), targets, optional: Vec::new() }
     });
     Some(rows.collect())
 }

@@ -2,7 +2,7 @@
 
 use serde::Deserialize;
 use squad_core::{
-    Brief, CouncilAccess, Error, Mode, Options, Order, Remark, review::ReviewOrder, run::Submission,
+    Brief, CouncilAccess, Error, Mode, Options, Order, Remark, Role, review::ReviewOrder, run::Submission,
     text::first_chars, views::charter::CharterOptions,
 };
 use squad_ports::{RunId, Tier};
@@ -23,6 +23,8 @@ pub struct RunRequest {
     mode: Option<Mode>,
     #[serde(default)]
     council: bool,
+    #[serde(default)]
+    roles: Vec<String>,
     discovery: Option<String>,
     #[serde(default)]
     pub enforce: bool,
@@ -40,7 +42,7 @@ impl RunRequest {
     /// The review that it asks for, if it names a subject.
     pub fn take_review(&mut self, tool: &Tool) -> Result<Option<ReviewOrder>, Error> {
         let Some((selection, folder)) = self.subject.take(self.context.is_some())? else { return Ok(None) };
-        let Options { squad, tier, owner, .. } = self.options();
+        let Options { squad, tier, owner, roles, .. } = self.options();
         Ok(Some(ReviewOrder {
             tool: tool.id.clone(),
             selection,
@@ -48,7 +50,7 @@ impl RunRequest {
             request: self.request.take(),
             context: self.context.take(),
             seats: Vec::new(),
-            options: Options { squad, tier, owner, ..Options::default() },
+            options: Options { squad, tier, owner, roles, ..Options::default() },
             traceparent: None,
         }))
     }
@@ -71,6 +73,12 @@ impl RunRequest {
             owner: self.owner.as_deref().map(|owner| first_chars(owner, MAX_OWNER_CHARS)),
             mode: self.mode,
             council: self.council,
+            roles: self
+                .roles
+                .iter()
+                .filter(|name| !name.trim().is_empty())
+                .map(|name| Role::new(name))
+                .collect(),
             handles: self.handles,
         }
     }

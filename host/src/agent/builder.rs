@@ -1,7 +1,8 @@
 use std::{collections::BTreeMap, path::PathBuf, sync::Arc};
 
+use squad_cast::LoadedCast;
 use squad_config::{Settings, SquadOptions};
-use squad_core::Options;
+use squad_core::{Options, Role};
 use squad_memory::MemoryStore;
 use squad_ports::{
     ApprovalChannel, Clock, Datasource, ExposeSecret, ModelBackend, Observer, RunStateStore, SecretString,
@@ -9,7 +10,9 @@ use squad_ports::{
 };
 
 use super::{Error, Inner, SquadAgent, TraceEvent, streaming::Relay};
-use crate::wiring::{Purpose, Replacements, Wiring, load_cast, local_caller};
+use crate::wiring::{
+    LocalJudges, Purpose, Replacements, ReviewCast, Wiring, load_team_cast, local_caller, with_any_board,
+};
 
 /// What [`Builder::configure_session`] may change.
 #[derive(Debug, Clone, Default)]
@@ -23,6 +26,8 @@ pub struct SessionOptions {
     pub profile: Option<String>,
     /// Convenes the council on every run, follow-ups included.
     pub council: bool,
+    /// Specialists who join every full run.
+    pub roles: Vec<String>,
 }
 
 type Hook<T> = Box<dyn FnOnce(&mut T) + Send>;
@@ -33,6 +38,7 @@ type Hook<T> = Box<dyn FnOnce(&mut T) + Send>;
 pub struct Builder {
     name: Option<String>,
     client: SquadOptions,
+    board: Option<PathBuf>,
     session: SessionOptions,
     tenant: Option<TenantId>,
     settings: BTreeMap<String, String>,
@@ -53,6 +59,16 @@ impl Builder {
     pub fn team_root(mut self, root: impl Into<PathBuf>) -> Self {
         self.client.team_root = Some(root.into());
         self
+    }
+
+    /// The board, in place of the team folder's `squad.yml` and of the one in a reviewed change's base.
+    pub fn board(self, file: impl Into<PathBuf>) -> Self {
+        Self { board: Some(file.into()), ..self }
+    }
+
+    /// Gives each full run a triage step, which routes by meaning for one more call on the fast model.
+    pub fn triage(self) -> Self {
+        self.setting("SQUAD_MCP_TRIAGE", "true")
     }
 
     /// `Squad` if it is not set.
@@ -176,19 +192,25 @@ impl Builder {
             copilot.launch.token = copilot.launch.token.take().or(token);
             copilot.launch.cwd = copilot.launch.cwd.take().or(root.clone());
         }
-        let loaded = root
-            .map_or_else(|| Ok(squad_cast::load(None)?), |root| load_cast(Some(&root)))
-            .map_err(Error::configuration)?;
-        loaded.findings.iter().for_each(|finding| tracing::warn!("cast: {finding}"));
-        let mut cast = loaded.cast;
-        if let Some(instructions) = &self.session.instructions {
-            cast.personas.values_mut().for_each(|persona| persona.prompt += &format!("\n\n{instructions}"));
-        }
+        let loaded = root.as_deref().map_or_else(|| Ok(squad_cast::load(None)?), load_team_cast);
+        let LoadedCast { cast, mut findings, .. } = loaded.map_err(Error::configuration)?;
+        let judges = LocalJudges {
+            cast: ReviewCast::Given(Arc::new(cast.clone())),
+            board: self.board.or(settings.board_file.clone()),
+            team_folder: root,
+            instructions: self.session.instructions,
+        };
+        let mut cast =
+            with_any_board(cast, judges.board.as_deref(), judges.team_folder.as_deref(), &mut findings)
+                .map_err(Error::configuration)?;
+        findings.iter().for_each(|finding| tracing::warn!("cast: {finding}"));
+        judges.instructions.iter().for_each(|text| cast.instruct(text));
 
         let relay = Arc::new(self.relay);
         self.replacements.observers.push(relay.clone());
         let mut wiring = Wiring::with_cast(settings, cast).map_err(Error::configuration)?;
         wiring.replacements = self.replacements;
+        wiring.judges = Some(judges);
         Ok(SquadAgent(Arc::new(Inner {
             name: self.name.unwrap_or("Squad".into()),
             squad: wiring.squad(Purpose::Drive).map_err(Error::configuration)?,
@@ -196,6 +218,7 @@ impl Builder {
             options: Options {
                 profile: self.session.profile,
                 council: self.session.council,
+                roles: self.session.roles.iter().map(|name| Role::new(name)).collect(),
                 ..Options::default()
             },
             relay,
@@ -225,6 +248,8 @@ impl Builder {
     fn variables(&self) -> BTreeMap<String, String> {
         let mut variables = squad_config::environment();
         variables.extend(self.settings.clone());
+        // A program's own backend may know nothing of that step.
+        variables.entry("SQUAD_MCP_TRIAGE".into()).or_insert("false".into());
         let has_endpoint =
             variables.get("SQUAD_MCP_MODEL_ENDPOINT").is_some_and(|endpoint| !endpoint.trim().is_empty());
         let backend = match (&self.client.model_endpoint, &self.client.cli_path) {

@@ -99,7 +99,8 @@ impl Session {
 }
 
 impl SquadAgent {
-    /// The team in the folder `root`: a cast, a `.squad/` team, or `agents/<name>/agent.yaml` files.
+    /// The team in the folder `root`: a cast, a `.squad/` team, `agents/<name>/agent.yaml` files or Markdown agent
+    /// files, and any `squad.yml`.
     pub fn builder(root: impl Into<std::path::PathBuf>) -> Builder {
         Builder::default().team_root(root)
     }

@@ -48,7 +48,13 @@ impl ReviewSubject {
         Self(ReviewOrder { context: Some(text.into()), ..self.0 })
     }
 
-    /// A role to sit in place of the usual ones. Each call adds another.
+    /// A role to sit beside the others. Each call adds another.
+    pub fn role(mut self, role: &str) -> Self {
+        self.0.options.roles.push(Role::new(role));
+        self
+    }
+
+    /// A role to sit in place of the built-in ones; those that a board names always sit. Each call adds another.
     pub fn seat(mut self, role: &str) -> Self {
         self.0.seats.push(Role::new(role));
         self
@@ -72,7 +78,7 @@ impl ReviewSubject {
 #[derive(Debug, Clone, PartialEq)]
 #[non_exhaustive]
 pub struct Review {
-    /// That of the strictest finding.
+    /// That of the strictest finding that is not waived.
     pub verdict: Verdict,
     /// The strictest first.
     pub findings: Vec<ReviewFinding>,
@@ -80,6 +86,8 @@ pub struct Review {
     pub read: Vec<String>,
     /// What no seat was shown, and why.
     pub skipped: Vec<Skipped>,
+    /// Such as `squad.yml at 3f2a1bc`, or `built-in`.
+    pub board: String,
     /// The decision record, in Markdown.
     pub text: String,
     /// Reckoned from the tokens and the configured prices.
@@ -110,6 +118,10 @@ pub struct ReviewFinding {
     pub quote: Option<String>,
     /// The roles that raised it.
     pub seats: Vec<String>,
+    /// The rule that it breaks, in the words of the board's standard.
+    pub standard: Option<String>,
+    /// The board waives it, so it does not count in the verdict.
+    pub is_waived: bool,
 }
 
 /// In order of strictness.
@@ -125,7 +137,7 @@ pub enum Severity {
 }
 
 impl SquadAgent {
-    /// Judges `subject` with this agent's cast. A review with no verdict is an error. Dropping the future cancels it.
+    /// Judges `subject` with this agent's cast, under the board of its base unless one is named. A review with no verdict is an error. Dropping the future cancels it.
     pub async fn review(&self, subject: ReviewSubject) -> Result<Review, Error> {
         let (sender, result) = oneshot::channel();
         let agent = self.clone();
@@ -146,6 +158,7 @@ impl SquadAgent {
             findings: report.findings.into_iter().map(finding).collect(),
             read: report.coverage.read,
             skipped: report.coverage.skipped,
+            board: run.header.plan.board_label().into(),
             text,
             cost_usd: run.header.usage.cost.as_dollars(),
         })
@@ -184,5 +197,7 @@ fn finding(report: views::review::report::FindingReport) -> ReviewFinding {
         lines,
         quote,
         seats: report.seats.iter().map(ToString::to_string).collect(),
+        standard: report.standard.map(|rule| rule.standard),
+        is_waived: report.status == "waived",
     }
 }

@@ -79,7 +79,8 @@ fn list(LoadedCast { cast, root, findings, .. }: &LoadedCast, json: bool) -> Res
             .filter(|member| member.agent == persona.name)
             .map(|member| &member.role)
             .collect();
-        (persona, roles, root.clone().unwrap_or_default().join(&persona.path).display().to_string())
+        let path = root.clone().unwrap_or_default().join(&persona.path).display().to_string();
+        (persona, roles, if persona.path.is_empty() { "built-in".into() } else { path })
     });
     if json {
         let entries = personas.map(|(persona, roles, path)| json!({ "name": persona.name, "path": path, "roles": roles, "description": persona.description }));
@@ -94,18 +95,12 @@ fn list(LoadedCast { cast, root, findings, .. }: &LoadedCast, json: bool) -> Res
 
 fn check(loaded: &LoadedCast, strict: bool) -> Result<ExitCode> {
     for finding in &loaded.findings {
-        show(&format!(
-            "{}: {finding}",
-            if finding.severity == Severity::Error { "error" } else { "warning" }
-        ))?;
+        show(&format!("{}: {finding}", format!("{:?}", finding.severity).to_lowercase()))?;
     }
-    let errors = loaded.findings.iter().filter(|finding| finding.severity == Severity::Error).count();
-    show(&format!("{}; errors: {errors}, warnings: {}", summary(loaded), loaded.findings.len() - errors))?;
-    Ok(if errors > 0 || (strict && !loaded.findings.is_empty()) {
-        ExitCode::FAILURE
-    } else {
-        ExitCode::SUCCESS
-    })
+    let count = |severity| loaded.findings.iter().filter(|finding| finding.severity == severity).count();
+    let (errors, warnings) = (count(Severity::Error), count(Severity::Warning));
+    show(&format!("{}; errors: {errors}, warnings: {warnings}", summary(loaded)))?;
+    Ok(if errors > 0 || (strict && warnings > 0) { ExitCode::FAILURE } else { ExitCode::SUCCESS })
 }
 
 pub(super) fn summary(LoadedCast { cast, root, verified_by, .. }: &LoadedCast) -> String {

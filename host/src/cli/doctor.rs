@@ -1,6 +1,6 @@
 //! Tries each thing that the service depends on, and says how to mend what fails.
 
-use std::process::ExitCode;
+use std::{path::Path, process::ExitCode};
 
 use anyhow::{Result, bail};
 use squad_cast::Severity;
@@ -9,7 +9,7 @@ use squad_core::Cast;
 use squad_ports::{Fragments, ModelCall, Tier};
 
 use super::terminal::show;
-use crate::wiring::{Wiring, load_cast};
+use crate::wiring::{Wiring, load_cast, load_team, with_any_board};
 
 #[derive(Default)]
 struct Report {
@@ -42,11 +42,11 @@ pub(super) async fn examine(settings: Result<Settings, SettingsError>) -> ExitCo
             report.check("settings", Ok("every value is understood".into()));
             settings.warnings.iter().for_each(|warning| report.line("warn", "settings", warning));
             let cast = check_cast(&settings, &mut report);
+            let cast = check_board(cast, &settings, &mut report);
             for (name, folder) in &settings.teams {
                 report.check(
                     "team",
-                    load_cast(Some(folder))
-                        .map(|loaded| format!("{name} is {}", super::cast::summary(&loaded))),
+                    load_team(folder).map(|loaded| format!("{name} is {}", super::cast::summary(&loaded))),
                 );
             }
             let wiring = match Wiring::with_cast(settings, cast) {
@@ -82,11 +82,37 @@ fn check_cast(settings: &Settings, report: &mut Report) -> Cast {
     report.check("cast", Ok(super::cast::summary(&loaded)));
     for finding in &loaded.findings {
         match finding.severity {
-            Severity::Warning => report.line("warn", "cast", &finding.to_string()),
+            Severity::Note | Severity::Warning => report.line("warn", "cast", &finding.to_string()),
             Severity::Error => report.check("cast", Err(anyhow::Error::msg(finding.to_string()))),
         }
     }
     loaded.cast
+}
+
+fn check_board(cast: Cast, settings: &Settings, report: &mut Report) -> Cast {
+    let mut findings = Vec::new();
+    let seated = match with_any_board(
+        cast.clone(),
+        settings.board_file.as_deref(),
+        Some(Path::new("")),
+        &mut findings,
+    ) {
+        Ok(seated) => seated,
+        Err(error) => {
+            report.check("board", Err(error.into()));
+            return cast;
+        }
+    };
+    if seated.board.origin.is_some() {
+        let caveat = if settings.board_file.is_none() {
+            "; `serve` uses it only if SQUAD_MCP_BOARD_FILE names it"
+        } else {
+            ""
+        };
+        report.check("board", Ok(super::board::summary(&seated.board) + caveat));
+    }
+    findings.iter().for_each(|finding| report.line("warn", "board", &finding.to_string()));
+    seated
 }
 
 async fn check_store(wiring: &Wiring) -> Result<String> {

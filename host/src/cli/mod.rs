@@ -1,9 +1,11 @@
 //! The command line: one module per command.
 
+mod board;
 mod cast;
 mod doctor;
 mod driving;
 mod generate;
+mod init;
 mod input;
 mod progress;
 mod render;
@@ -40,6 +42,9 @@ struct Cli {
     /// Use the cast in this folder, as SQUAD_MCP_CAST_DIR does
     #[arg(long, global = true, value_name = "DIR", visible_alias = "cast-dir")]
     cast: Option<PathBuf>,
+    /// Use this board, as SQUAD_MCP_BOARD_FILE does
+    #[arg(long, global = true, value_name = "FILE")]
+    board: Option<PathBuf>,
     /// Which tools to offer: squad, workflow, team, conversation [default: squad]
     #[arg(long, global = true, value_name = "SETS", value_delimiter = ',')]
     toolsets: Option<Vec<Toolset>>,
@@ -52,6 +57,11 @@ struct Cli {
 enum Command {
     /// Judge a change or documents. Exits with 0 on Go, 4 on conditions, 3 on Stop, 1 with no verdict, 2 on bad usage
     Review(review::Args),
+    /// Write a short squad.yml, which says who reviews this project and by what
+    Init(init::Args),
+    /// Check a squad.yml, and see who would sit on a change
+    #[command(subcommand)]
+    Board(board::Command),
     /// Serve MCP on stdio; the editor's own model does the work
     Stdio,
     /// Serve MCP and the admin API over HTTP; with no sign-in settings, a trial on loopback
@@ -78,7 +88,7 @@ enum Command {
     /// Back up the store, or move it to another backend
     #[command(subcommand)]
     Store(store::Command),
-    /// Check the settings, cast, store, keys and model, and say how to mend each fault
+    /// Check the settings, cast, board, store, keys and model, and say how to mend each fault
     Doctor,
     /// Print the completion script for a shell
     Completions { shell: clap_complete::Shell },
@@ -104,10 +114,11 @@ pub fn main() -> ExitCode {
     })
 }
 
-async fn execute(Cli { command, cast, toolsets, verbose }: Cli) -> Result<ExitCode> {
+async fn execute(Cli { command, cast, board, toolsets, verbose }: Cli) -> Result<ExitCode> {
     let command = command.unwrap_or(Command::Stdio);
     let settings = Settings::from_env().map(|settings| Settings {
         cast_dir: cast.or(settings.cast_dir),
+        board_file: board.or(settings.board_file),
         toolsets: toolsets.unwrap_or(settings.toolsets),
         ..settings
     });
@@ -129,11 +140,13 @@ async fn execute(Cli { command, cast, toolsets, verbose }: Cli) -> Result<ExitCo
 
     match command {
         Command::Review(args) => return review::execute(args, settings).await,
-        Command::Stdio => serve::stdio(&wire(settings)?).await?,
-        Command::Serve => serve::http(&wire(settings)?).await?,
-        Command::Worker { once } => serve::worker(&wire(settings)?, once).await?,
-        Command::Run(args) => return run::execute(args, &wire(settings)?).await,
-        Command::Route(args) => route::execute(args, &wire(settings)?)?,
+        Command::Init(args) => init::execute(args)?,
+        Command::Board(command) => board::execute(command, settings).await?,
+        Command::Stdio => serve::stdio(&warned(Wiring::in_working_folder(settings)?)).await?,
+        Command::Serve => serve::http(&warned(Wiring::new(settings)?)).await?,
+        Command::Worker { once } => serve::worker(&warned(Wiring::new(settings)?), once).await?,
+        Command::Run(args) => return run::execute(args, &warned(Wiring::in_working_folder(settings)?)).await,
+        Command::Route(args) => route::execute(args, &warned(Wiring::in_working_folder(settings)?)).await?,
         Command::Runs(args) => runs::execute(args, &Wiring::new(settings)?).await?,
         Command::Cast(command) => return cast::execute(command, &settings),
         Command::Generate(args) => generate::execute(args, &Wiring::new(settings)?)?,
@@ -150,10 +163,9 @@ async fn execute(Cli { command, cast, toolsets, verbose }: Cli) -> Result<ExitCo
 }
 
 /// For the commands that put the cast to work, and so should say what is wrong with it.
-fn wire(settings: Settings) -> Result<Wiring> {
-    let wiring = Wiring::new(settings)?;
+fn warned(wiring: Wiring) -> Wiring {
     wiring.cast_findings.iter().for_each(|finding| tracing::warn!("cast: {finding}"));
-    Ok(wiring)
+    wiring
 }
 
 /// Only our own crates log: the libraries under them would print whole payloads.

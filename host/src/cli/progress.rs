@@ -3,7 +3,7 @@
 use squad_core::{
     review::SeatAnswer,
     run::{Answer, Entry, Reading, Run},
-    text::counted,
+    text::{comma_list, counted},
 };
 use squad_ports::Timestamp;
 
@@ -60,6 +60,18 @@ fn finished(run: &Run, answer: &Answer) -> String {
         Reading::Findings(seat) => seat_turn(seat),
         Reading::Rulings(Some(rulings)) => format!("ruled on {}", counted(rulings.len(), "finding")),
         Reading::Rulings(None) => "gave no readable rulings".into(),
+        Reading::Triage(Ok(triage)) => {
+            let wanted = triage
+                .roles
+                .iter()
+                .map(ToString::to_string)
+                .chain(triage.council.then(|| "the council".into()));
+            format!(
+                "calls for {}",
+                Some(comma_list(wanted)).filter(|wanted| !wanted.is_empty()).unwrap_or("nobody more".into())
+            )
+        }
+        Reading::Triage(Err(_)) => "gave no answer".into(),
         _ if answer.cut => "done, cut off at the output limit".into(),
         _ => "done".into(),
     };

@@ -19,7 +19,7 @@ pub(super) struct RequestFlags {
     /// fast or default
     #[arg(long)]
     tier: Option<String>,
-    /// A roster member, where several share a role
+    /// A member or persona to do the work
     #[arg(long)]
     owner: Option<String>,
     /// A configured team, if not the default one
@@ -28,6 +28,9 @@ pub(super) struct RequestFlags {
     /// Convene the council, whatever the request says
     #[arg(long)]
     council: bool,
+    /// A specialist to add; repeat it for more
+    #[arg(long = "role", value_name = "ROLE", value_delimiter = ',')]
+    roles: Vec<String>,
 }
 
 impl RequestFlags {
@@ -51,6 +54,7 @@ impl RequestFlags {
             ("squad", json!(self.squad)),
             ("owner", json!(self.owner)),
             ("council", json!(self.council.then_some(true))),
+            ("roles", json!(Some(&self.roles).filter(|roles| !roles.is_empty()))),
         ];
         let given: Map<_, _> = given
             .into_iter()

@@ -1,14 +1,20 @@
-use anyhow::Result;
+use anyhow::{Result, bail};
 use serde_json::json;
 use squad_core::{
-    Error, Toolset,
-    routing::route,
-    run::{Plan, When},
+    Error, Job, Options, Order, Toolset,
+    routing::{Meaning, route},
+    run::{Plan, Run, When},
     text::comma_list,
+    views::report,
 };
+use squad_ports::TenantId;
 
-use super::{request::RequestFlags, terminal};
-use crate::wiring::Wiring;
+use super::{
+    driving::{self, HOW_TO_NAME_A_MODEL},
+    request::RequestFlags,
+    terminal,
+};
+use crate::wiring::{Purpose, Wiring, local_caller};
 
 #[derive(clap::Args)]
 pub(super) struct Args {
@@ -16,24 +22,60 @@ pub(super) struct Args {
     request: String,
     #[command(flatten)]
     flags: RequestFlags,
+    /// Also ask the fast model who is needed, as a run does. It makes one call
+    #[arg(long)]
+    triage: bool,
     /// Print `roles`, `council` and `reasons` as JSON
     #[arg(long)]
     json: bool,
 }
 
-pub(super) fn execute(args: Args, wiring: &Wiring) -> Result<()> {
+pub(super) async fn execute(args: Args, wiring: &Wiring) -> Result<()> {
     let (_, order) = args.flags.order(&wiring.catalog_of(&[Toolset::Squad])?, &args.request, None)?;
-    let plan =
-        route(&order.job, order.brief.request(), &order.options, wiring.casts.chosen_by(&order.options)?)
-            .map_err(Error::from)?;
+    let cast = wiring.casts.chosen_by(&order.options)?;
+    let meaning = if args.triage { Meaning::Triaged } else { Meaning::Ignored };
+    let mut plan = route(&order.job, &order.brief, &order.options, cast, meaning).map_err(Error::from)?;
+    if args.triage && plan.triage_step().is_none() {
+        return Err(Error::Invalid(
+            "only squad_run is triaged, and not in another tool's team; leave out --triage".into(),
+        )
+        .into());
+    }
+    let triaged = if args.triage { Some(triage(order.clone(), wiring).await?) } else { None };
+    if let Some(run) = &triaged {
+        plan.take_triage(run.journal.triage().unwrap_or(Err("it did not finish")), cast, &order.options);
+    }
+
     if args.json {
         let council: Vec<_> = plan.council().iter().map(|seat| &seat.role).collect();
-        return terminal::show_json(
-            &json!({ "roles": plan.roles(), "council": council, "reasons": plan.reasons }),
-        );
+        let mut result = json!({
+            "roles": plan.roles(), "council": council, "reasons": plan.reasons, "notes": plan.notes,
+            "cast": plan.cast, "board": plan.board_label(),
+        });
+        triaged.iter().filter_map(report::triage).for_each(|triage| result["triage"] = triage);
+        return terminal::show_json(&result);
     }
     let reasons: String = plan.reasons.iter().map(|reason| format!("\n- {reason}")).collect();
-    terminal::show(format!("{}\n{reasons}", waves(&plan)).trim_end())
+    let notes: String = plan.notes.iter().map(|note| format!("\n\n{note}")).collect();
+    let judges = format!("Cast: {}. Board: {}.", cast.label(), plan.board_label());
+    terminal::show(&format!("{}\n\n{judges}", format!("{}\n{reasons}{notes}", waves(&plan)).trim_end()))
+}
+
+/// It is a run of one step, so that the caps hold for its call.
+async fn triage(order: Order, wiring: &Wiring) -> Result<Run> {
+    let squad = wiring.squad(Purpose::Drive)?;
+    if !squad.runs().has_model() {
+        bail!("--triage needs a model. Name one:\n{HOW_TO_NAME_A_MODEL}");
+    }
+    let caller = local_caller(TenantId::local());
+    let order = Order {
+        tool: "route".into(),
+        job: Job::Triage,
+        options: Options { mode: None, ..order.options },
+        ..order
+    };
+    let run = squad.runs().start(&caller, order).await.map_err(driving::with_code)?;
+    driving::drive(wiring, &squad, &caller, run).await
 }
 
 fn waves(plan: &Plan) -> String {

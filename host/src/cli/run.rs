@@ -6,6 +6,7 @@ use anyhow::Result;
 use squad_core::{
     Error, Mode, Toolset,
     council::Verdict,
+    routing::Meaning,
     run::{Outcome, Run},
     views::{artifact::artifact, charter::CharterOptions, report::failure_message},
 };
@@ -67,7 +68,7 @@ pub(super) async fn execute(args: Args, wiring: &Wiring) -> Result<ExitCode> {
             );
         }
         if !squad.runs().has_model() {
-            let plan = squad.planner().plan(caller.tenant(), &order).await?;
+            let plan = squad.planner().plan(caller.tenant(), &order, Meaning::Ignored).await?;
             let charter = reply::charter(
                 tool,
                 &order,
@@ -106,6 +107,7 @@ fn summarize(run: &Run) -> ExitCode {
         _ => say(&format!("\n{}", reply::headline(run))),
     }
     header.plan.cast.iter().for_each(|cast| say(&format!("Cast: {cast}")));
+    say(&format!("Board: {}", header.plan.board_label()));
     say(&format!(
         "Cost: {} ({} tokens in, {} out)",
         header.usage.cost, header.usage.tokens.input, header.usage.tokens.output

@@ -5,9 +5,28 @@ use squad_cast::{Finding, LoadedCast};
 use squad_config::Settings;
 use squad_core::Cast;
 
+use super::boards::{find_board, with_any_board};
+
 /// The cast that the settings and the working folder select.
 pub fn load_cast(chosen: Option<&Path>) -> Result<LoadedCast> {
     Ok(squad_cast::load(squad_cast::locate(chosen, Path::new(""))?.as_deref())?)
+}
+
+/// The cast of a team's folder, without its board. The folder's agent files are left to that board, if it has one.
+pub(crate) fn load_team_cast(folder: &Path) -> Result<LoadedCast> {
+    let root = match squad_cast::locate_whole(folder)? {
+        None if find_board(folder)?.is_some() => None,
+        None => squad_cast::locate(Some(folder), Path::new(""))?,
+        root => root,
+    };
+    Ok(squad_cast::load(root.as_deref())?)
+}
+
+/// A team with its own board, if it has one.
+pub fn load_team(folder: &Path) -> Result<LoadedCast> {
+    let mut loaded = load_team_cast(folder)?;
+    loaded.cast = with_any_board(loaded.cast, None, Some(folder), &mut loaded.findings)?;
+    Ok(loaded)
 }
 
 /// The casts besides the default one.
@@ -15,15 +34,13 @@ pub(super) fn load_named(
     settings: &Settings,
     findings: &mut Vec<Finding>,
 ) -> Result<BTreeMap<String, Arc<Cast>>> {
-    let casts =
-        settings.teams.iter().map(|(name, folder)| {
-            let loaded =
-                load_cast(Some(folder)).with_context(|| format!("the team `{name}` cannot be loaded"))?;
-            findings.extend(loaded.findings.into_iter().map(|finding| Finding {
-                path: folder.join(&finding.path).display().to_string(),
-                ..finding
-            }));
-            Ok((name.clone(), Arc::new(Cast { name: Some(name.clone()), ..loaded.cast })))
-        });
-    casts.collect()
+    let mut casts = BTreeMap::new();
+    for (name, folder) in &settings.teams {
+        let loaded = load_team(folder).with_context(|| format!("the team `{name}` cannot be loaded"))?;
+        let placed =
+            |finding: Finding| Finding { path: folder.join(&finding.path).display().to_string(), ..finding };
+        findings.extend(loaded.findings.into_iter().map(placed));
+        casts.insert(name.clone(), Arc::new(Cast { name: Some(name.clone()), ..loaded.cast }));
+    }
+    Ok(casts)
 }

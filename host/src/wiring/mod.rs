@@ -3,11 +3,12 @@
 pub(crate) mod absent;
 #[cfg(feature = "azure")]
 mod azure;
-mod base_cast;
+mod boards;
 mod casts;
 mod decks;
 #[cfg(feature = "http")]
 mod http;
+mod judges;
 mod model;
 #[cfg(any(feature = "azure", feature = "datasources", feature = "http", feature = "openai"))]
 mod network;
@@ -15,12 +16,16 @@ mod observers;
 pub mod open_files;
 mod store;
 
-use std::{collections::BTreeMap, sync::Arc};
+use std::{collections::BTreeMap, path::Path, sync::Arc};
 
 use anyhow::Result;
-pub use casts::load_cast;
+pub(crate) use boards::with_any_board;
+pub use boards::{find_board, with_board};
+pub(crate) use casts::load_team_cast;
+pub use casts::{load_cast, load_team};
 #[cfg(feature = "http")]
 pub use http::{Service, TrialTokens};
+pub(crate) use judges::{LocalJudges, ReviewCast};
 use squad_approval::StoredApprovals;
 use squad_cast::{Finding, LoadedCast};
 use squad_catalog::Catalog;
@@ -53,8 +58,8 @@ pub struct Wiring {
     pub casts: Casts,
     pub cast_findings: Vec<Finding>,
     pub replacements: Replacements,
-    /// Nobody named a cast, so a review takes that of its base commit.
-    reviews_with_base_cast: bool,
+    /// With `None`, the default cast and its board judge every review.
+    pub(crate) judges: Option<LocalJudges>,
     #[cfg(feature = "http")]
     metrics: Arc<squad_http::Metrics>,
     #[cfg(feature = "otlp")]
@@ -79,22 +84,43 @@ pub fn local_caller(tenant: TenantId) -> Caller {
 }
 
 impl Wiring {
+    /// Its only board is the one that the settings name, so no file in the working folder can change who votes.
     pub fn new(settings: Settings) -> Result<Self> {
-        let LoadedCast { cast, findings, .. } = load_cast(settings.cast_dir.as_deref())?;
-        let mut wiring = Self::with_cast(settings, cast)?;
-        wiring.reviews_with_base_cast = wiring.settings.cast_dir.is_none();
-        wiring.cast_findings = findings;
-        wiring.casts.named = casts::load_named(&wiring.settings, &mut wiring.cast_findings)?;
-        Ok(wiring)
+        Self::load(settings, None)
     }
 
-    /// It never reads a cast in the working folder, which the change under review may have broken or rewritten.
+    /// For a person's own project, whose board may be in the working folder.
+    pub fn in_working_folder(settings: Settings) -> Result<Self> {
+        Self::load(settings, Some(Path::new("")))
+    }
+
+    fn load(settings: Settings, board_folder: Option<&Path>) -> Result<Self> {
+        let LoadedCast { cast, mut findings, .. } = load_cast(settings.cast_dir.as_deref())?;
+        let judges = LocalJudges::named_by(&settings);
+        let cast = with_any_board(cast, settings.board_file.as_deref(), board_folder, &mut findings)?;
+        let mut wiring = Self::with_cast(settings, cast)?;
+        wiring.casts.named = casts::load_named(&wiring.settings, &mut findings)?;
+        Ok(Self { cast_findings: findings, judges: Some(judges), ..wiring })
+    }
+
+    /// It reads no cast or board in the working folder, which the change under review may have broken or rewritten.
     pub fn for_review(settings: Settings) -> Result<Self> {
-        if settings.cast_dir.is_some() {
-            return Self::new(settings);
+        let judges = Some(LocalJudges::named_by(&settings));
+        let mut cast = match &settings.cast_dir {
+            Some(chosen) => load_cast(Some(chosen))?.cast,
+            None => squad_cast::load(None)?.cast,
+        };
+        // Only datasources need the board's agents before a subject is known.
+        if let (Some(file), Some(_)) = (&settings.board_file, &settings.datasources_file) {
+            cast = with_board(cast, file, &mut Vec::new())?;
         }
-        let wiring = Self::with_cast(settings, squad_cast::load(None)?.cast)?;
-        Ok(Self { reviews_with_base_cast: true, ..wiring })
+        Ok(Self { judges, ..Self::with_cast(settings, cast)? })
+    }
+
+    /// Has `cast` and its board judge every review, whatever the base has.
+    pub(crate) fn judge_with(&mut self, cast: Cast) {
+        self.casts.default = Arc::new(cast);
+        self.judges = None;
     }
 
     pub fn with_cast(settings: Settings, mut cast: Cast) -> Result<Self> {
@@ -106,7 +132,7 @@ impl Wiring {
             casts: Casts { default: Arc::new(cast), named: BTreeMap::new() },
             cast_findings: Vec::new(),
             replacements: Replacements::default(),
-            reviews_with_base_cast: false,
+            judges: None,
             #[cfg(feature = "http")]
             metrics: Arc::default(),
             #[cfg(feature = "otlp")]
@@ -159,7 +185,7 @@ impl Wiring {
             datasource,
             observers,
             workspace: (purpose != Purpose::Serve).then(|| Arc::new(squad_workspace::LocalWorkspace) as _),
-            base_cast: self.reviews_with_base_cast.then(|| Arc::new(base_cast::CastInBase) as _),
+            judges: self.judges.clone().map(|judges| Arc::new(judges) as _),
         };
         Ok(Squad::new(self.casts.clone(), ports, policy))
     }

@@ -8,6 +8,7 @@ use super::{
     lease::{self, Grant},
     reserve::reserve,
     settle::{Returned, settle},
+    triage::extend_plan,
 };
 use crate::run::{Attempt, Draft, Effects, Terms};
 
@@ -26,6 +27,7 @@ pub(crate) fn advance(draft: &mut Draft, driver: &Driver<'_>, terms: &Terms<'_>)
         for (attempt, returned) in driver.results {
             effects.extend(settle(draft, attempt, returned, terms.policy));
         }
+        extend_plan(draft, terms.cast);
         effects.extend(finish(draft));
     }
     let (grant, leased) = lease::acquire(draft, driver.holder, terms.policy);

@@ -8,6 +8,7 @@ pub(crate) mod decide;
 mod finish;
 pub(crate) mod hold;
 mod lease;
+mod reseat;
 mod reserve;
 pub(crate) mod resume;
 pub(crate) mod retry;
@@ -15,3 +16,4 @@ pub(crate) mod settle;
 pub(crate) mod submit;
 #[cfg(test)]
 mod testing;
+mod triage;

@@ -2,10 +2,13 @@
 
 use std::time::Duration;
 
-use super::{finish::finish, hold::hold};
+use squad_ports::ModelCall;
+
+use super::{finish::finish, hold::hold, reseat::reseat, triage};
 use crate::{
-    Denial, Person, Uncast, Usd,
-    run::{Attempt, Draft, Effects, Failure, FailureCode, Next, State, StepId, Terms},
+    Denial, Error, Person, Uncast, Usd, board,
+    budget::{Usage, tokens::room_for},
+    run::{Attempt, Draft, Duty, Effects, Failure, FailureCode, Next, State, StepId, Terms},
 };
 
 /// How long a step waits for other calls' reservations to settle before its run fails.
@@ -19,6 +22,8 @@ enum Obstacle {
     ForNow(FailureCode, Denial),
     ForGood(FailureCode, Denial),
     NeedsApproval(&'static str),
+    /// The board cannot be followed.
+    Board(Error),
 }
 
 /// Also returns what kept a step from starting, if a cap or the cast did.
@@ -26,6 +31,17 @@ pub(super) fn reserve(draft: &mut Draft, terms: &Terms<'_>) -> (Option<Denial>, 
     let in_flight = draft.run.header.attempts().len();
     let blocked =
         due_steps(draft).into_iter().find_map(|step| Some((step, reserve_step(draft, step, terms).err()?)));
+    if let Some((step, Obstacle::ForGood(code, denial))) = &blocked
+        && code.is_ceiling()
+        && draft.run.step(*step).duty == Duty::Triage
+        && draft.run.header.plan.open_triage.is_some()
+    {
+        triage::give_up(draft, *step, denial.to_string(), Usage::default());
+        triage::extend_plan(draft, terms.cast);
+        let finished = finish(draft);
+        let (denial, effects) = reserve(draft, terms);
+        return (denial, [finished, effects].concat());
+    }
     let now = draft.now;
     let Some(activity) = draft.activity() else { return (None, Effects::new()) };
     let starved_since =
@@ -41,17 +57,27 @@ pub(super) fn reserve(draft: &mut Draft, terms: &Terms<'_>) -> (Option<Denial>, 
             (Some(denial), finish(draft))
         }
         Some((_, Obstacle::NeedsApproval(_))) if !activity.attempts.is_empty() => (None, Effects::new()),
+        Some((step, Obstacle::Board(error))) => {
+            activity.failure = Some(failure_of(&error, step));
+            (None, finish(draft))
+        }
         Some((step, Obstacle::NeedsApproval(why))) => {
-            let effects = hold(draft, why, &Person::system(), terms).unwrap_or_else(|uncast| {
-                draft.enter(State::Failed(Failure {
-                    code: FailureCode::RoleNotResolvable,
-                    message: uncast.to_string(),
-                    step,
-                }))
+            let plan = draft.run.header.plan.clone();
+            let held = reseat(draft, terms).and_then(|()| Ok(hold(draft, why, &Person::system(), terms)?));
+            let effects = held.unwrap_or_else(|error| {
+                draft.run.header.plan = plan;
+                draft.enter(State::Failed(failure_of(&error, step)))
             });
             (None, effects)
         }
     }
+}
+
+fn failure_of(error: &Error, step: StepId) -> Failure {
+    let codes = [FailureCode::RoleNotResolvable, FailureCode::StandardsTooLarge];
+    let code =
+        codes.into_iter().find(|code| code.name() == error.code()).unwrap_or(FailureCode::BoardChanged);
+    Failure { code, message: error.to_string(), step }
 }
 
 fn due_steps(draft: &Draft) -> Vec<StepId> {
@@ -70,12 +96,18 @@ fn due_steps(draft: &Draft) -> Vec<StepId> {
 
 fn reserve_step(draft: &mut Draft, step: StepId, terms: &Terms<'_>) -> Result<(), Obstacle> {
     let approved = draft.run.header.gate.as_ref().map(|gate| gate.quote.clone());
-    if approved.as_ref().is_some_and(|quote| quote.fingerprint != terms.fingerprint(&draft.run.header.plan)) {
+    if approved.is_some() && draft.run.has_other_board(terms.cast) {
+        return Err(Obstacle::NeedsApproval("the board or its standards have changed since it was approved"));
+    }
+    if approved.as_ref().is_some_and(|quote| quote.fingerprint != terms.fingerprint(&draft.run.header)) {
         return Err(Obstacle::NeedsApproval("the cast or the model has changed since it was approved"));
     }
     let uncast = |why: Uncast| Obstacle::ForGood(FailureCode::RoleNotResolvable, why.into());
+    reseat(draft, terms).map_err(Obstacle::Board)?;
     draft.recast(terms.cast).map_err(uncast)?;
-    let worst_case = terms.next_worst_case(&draft.run, step).map_err(uncast)?;
+    let call = terms.next_call(&draft.run, step).map_err(uncast)?;
+    require_room_for_ballot(draft, step, &call, terms).map_err(Obstacle::Board)?;
+    let worst_case = terms.model(draft.run.step(step)).prices.worst_case(&call);
     let needed = worst_case.cost;
     let now = draft.now;
     let names = terms.policy.setting_names;
@@ -105,6 +137,22 @@ fn reserve_step(draft: &mut Draft, step: StepId, terms: &Terms<'_>) -> Result<()
         activity.attempts.push(Attempt { step, revision, prices: model.prices, worst_case, started_at: now });
     }
     Ok(())
+}
+
+/// A review's parts are cut to fit. A ballot's call grows with the outputs before it, which admission could not know.
+fn require_room_for_ballot(
+    draft: &Draft,
+    step: StepId,
+    call: &ModelCall,
+    terms: &Terms<'_>,
+) -> Result<(), Error> {
+    let step = draft.run.step(step);
+    let standards = draft.run.standards(step, terms.cast);
+    if step.duty != Duty::Ballot || standards.is_empty() {
+        return Ok(());
+    }
+    let tokens = room_for(&call.system) + room_for(&call.user) + call.max_output_tokens as usize;
+    board::require_room(&step.casting.role, &standards, tokens, terms.policy)
 }
 
 struct Cap {

@@ -4,6 +4,7 @@ use std::time::Duration;
 
 use squad_ports::{Completion, Finish, ModelError};
 
+use super::triage::give_up;
 use crate::{
     Policy,
     budget::Usage,
@@ -48,10 +49,11 @@ pub(super) fn settle(draft: &mut Draft, attempt: &Attempt, returned: &Returned, 
             .and_then(|()| record(draft, attempt, completion, returned, usage, policy)),
         Err(error) => schedule_retry(draft, attempt, error),
     };
-    if let Err(failure) = handled
-        && let Some(activity) = draft.activity()
-    {
-        activity.failure.get_or_insert(failure);
+    let is_triage = draft.run.step(attempt.step).duty == Duty::Triage;
+    match (handled, draft.activity()) {
+        (Err(failure), _) if is_triage => give_up(draft, attempt.step, failure.message, usage),
+        (Err(failure), Some(activity)) => drop(activity.failure.get_or_insert(failure)),
+        _ => {}
     }
     vec![spent]
 }

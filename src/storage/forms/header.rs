@@ -8,8 +8,10 @@ use uuid::Uuid;
 
 use crate::{
     Brief, Casting, Mode, Options, Person, Role, Usd,
+    board::AppliedBoard,
     budget::{Prices, Usage},
     council::Verdict,
+    routing::triage::OpenTriage,
     run::{
         Action, Activity, Attempt, AuditEvent, Duty, Failure, FailureCode, Gate, Hold, Lease, ModelChoice,
         Performer, Plan, Quote, RunHeader, Setback, State, Step, StepId, When,
@@ -52,6 +54,11 @@ struct PlanForm {
     notes: Vec<String>,
     lacks_council: bool,
     cast: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    board: FormOf<Option<AppliedBoard>>,
+    /// The steps that follow the research if a triage that has not ended convenes the council.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    open_triage: Option<Vec<StepForm>>,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -86,6 +93,12 @@ impl Stored for HeaderRecord {
                 notes: header.plan.notes.clone(),
                 lacks_council: header.plan.lacks_council,
                 cast: header.plan.cast.clone(),
+                board: header.plan.board.to_form(),
+                open_triage: header
+                    .plan
+                    .open_triage
+                    .as_ref()
+                    .map(|open| open.with_council.iter().map(StepForm::of).collect()),
             },
             state: header.state.to_form(),
             gate: header.gate.to_form(),
@@ -104,8 +117,11 @@ impl Stored for HeaderRecord {
 
     fn from_form(form: HeaderForm) -> Self {
         let options = Options::from_form(form.options);
-        let PlanForm { steps, reasons, notes, lacks_council, cast } = form.plan;
-        let steps = steps.into_iter().map(|step| step.into_step(&options)).collect();
+        let PlanForm { steps, reasons, notes, lacks_council, cast, board, open_triage } = form.plan;
+        let read = |steps: Vec<StepForm>| steps.into_iter().map(|step| step.into_step(&options)).collect();
+        let steps = read(steps);
+        let board = Stored::from_form(board);
+        let open_triage = open_triage.map(|steps| OpenTriage { with_council: read(steps) });
         let header = RunHeader {
             id: form.id,
             revision: form.revision,
@@ -114,7 +130,7 @@ impl Stored for HeaderRecord {
             performer: Stored::from_form(form.performer),
             title: form.title,
             options,
-            plan: Plan { steps, reasons, notes, lacks_council, cast },
+            plan: Plan { steps, reasons, notes, lacks_council, cast, board, open_triage },
             state: Stored::from_form(form.state),
             gate: Stored::from_form(form.gate),
             journal_len: form.journal_len,
@@ -252,6 +268,8 @@ stored_struct!(Options as OptionsForm {
     council: bool,
     #[serde(default)]
     handles: bool,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    roles: Vec<Role>,
 });
 stored_enum!(Mode as ModeForm { Interactive = "interactive", Autonomous = "autonomous", Autopilot = "autopilot" });
 stored_enum!(Performer as PerformerForm { Server = "server", Client = "host" });
@@ -272,6 +290,7 @@ stored_enum!(Duty as DutyForm {
     BusinessPlan = "business-plan",
     Findings = "findings",
     Challenge = "challenge",
+    Triage = "triage",
 });
 
 stored_enum!(State as StateForm {
@@ -308,6 +327,8 @@ stored_enum!(FailureCode as FailureCodeForm {
     AnswerFiltered = "answer_filtered",
     AnswerEmpty = "answer_empty",
     AnswerUnreadable = "answer_unreadable",
+    StandardsTooLarge = "standards_too_large",
+    BoardChanged = "board_changed",
 });
 
 stored_struct!(AuditEvent as AuditEventForm {

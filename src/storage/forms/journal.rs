@@ -1,10 +1,12 @@
 use squad_ports::Timestamp;
 
 use crate::{
+    Role,
     backlog::{Backlog, Epic, Story, Task},
     budget::Usage,
     council::{Ballot, Risk, Unreadable, Vote},
     review::{Ruling, SeatAnswer},
+    routing::triage::Triage,
     run::{Answer, Entry, Readiness, Reading, StepId},
     storage::form::{stored_enum, stored_struct},
 };
@@ -30,7 +32,9 @@ stored_enum!(Reading as ReadingForm {
     Backlog(backlog: Option<Backlog>) = "backlog",
     Findings(answer: SeatAnswer) = "findings",
     Rulings(rulings: Option<Vec<Ruling>>) = "rulings",
+    Triage(triage: Result<Triage, String>) = "triage",
 });
+stored_struct!(Triage as TriageForm { roles: Vec<Role>, council: bool, why: String });
 stored_enum!(Readiness as ReadinessForm { Ready = "Ready", ReadyWithGaps = "ReadyWithGaps", NotReady = "NotReady" });
 
 stored_struct!(#[serde(rename_all = "camelCase")] Ballot as BallotForm {

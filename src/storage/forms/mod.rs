@@ -4,6 +4,7 @@
 //! [`FORMAT`](squad_ports::record::FORMAT), so that they call the record newer and leave it alone. A record is written
 //! in the oldest format that holds it: only those of a review need the second.
 
+mod board;
 mod budget;
 mod conversation;
 mod header;

@@ -5,6 +5,7 @@ use std::collections::BTreeMap;
 use squad_ports::workspace::{Revisions, Skipped};
 
 use crate::{
+    board::{Citation, Standard},
     review::{
         Challenge, Check, Flaw, Kind, Part, Piece, Place, Raised, Room, Ruling, SeatAnswer, Served, Severity,
     },
@@ -25,6 +26,9 @@ stored_struct!(PinnedRecord as PinnedForm {
     parts: Vec<Part>,
     room: Room,
     personas: BTreeMap<String, String>,
+    standards: Option<Vec<Standard>>,
+    #[serde(default)]
+    board_changes: Vec<String>,
 });
 stored_enum!(Kind as KindForm { Change = "change", Document = "document" });
 stored_struct!(Part as PartForm { pieces: Vec<Piece> });
@@ -48,6 +52,7 @@ stored_struct!(Raised as RaisedForm {
     fix: String,
     path: String,
     check: Check,
+    standard: Option<Citation>,
 });
 stored_enum!(Severity as SeverityForm { Note = "note", Condition = "condition", Blocker = "blocker" });
 stored_enum!(Check as CheckForm {

@@ -6,16 +6,29 @@ mod snapshot;
 
 pub(crate) use pinned::PinnedRecord;
 pub(crate) use removal::Removal;
-use squad_ports::{BadRecord, RunId, StoreError, TenantId};
+use squad_ports::{BadRecord, RunId, StoreError, TenantId, record::FIRST_FORMAT};
 
 use super::{Records, Storage, keys, skip_unreadable};
 use crate::{
     Caller, Error,
-    run::{AuditEvent, Entry, Hint, Journal, Outcome, Run, RunHeader},
+    run::{AuditEvent, Entry, Hint, Journal, Outcome, Plan, Run, RunHeader},
 };
 
 /// The format in which reviews first appear.
 const REVIEW_FORMAT: u32 = 2;
+/// The same for boards and triage. An older process would drive such a run without its standards.
+const BOARD_FORMAT: u32 = 3;
+
+/// The oldest that can hold a run of `plan`, so that older processes on the store read all that they can.
+fn format_of(plan: &Plan) -> u32 {
+    if plan.board.is_some() || plan.triage_step().is_some() {
+        BOARD_FORMAT
+    } else if plan.is_review() {
+        REVIEW_FORMAT
+    } else {
+        FIRST_FORMAT
+    }
+}
 
 pub(crate) struct HeaderRecord {
     pub(super) header: RunHeader,

@@ -9,6 +9,7 @@ use squad_ports::{
 
 use super::{REVIEW_FORMAT, RunRecords};
 use crate::{
+    board::Standard,
     review::{Kind, Part, Pinned, Room, Subject},
     run::RunHeader,
     storage::keys,
@@ -28,14 +29,28 @@ pub(crate) struct PinnedRecord {
     pub parts: Vec<Part>,
     pub room: Room,
     pub personas: BTreeMap<String, String>,
+    pub standards: Option<Vec<Standard>>,
+    pub board_changes: Vec<String>,
 }
 
 pub(super) fn writes(run: RunId, pinned: &Pinned) -> Vec<Write> {
-    let Pinned { subject, parts, room, personas } = pinned.clone();
+    let Pinned { subject, parts, room, personas, standards, board_changes } = pinned.clone();
     let Subject { kind, name, digest, revisions, files, skipped, warnings } = subject;
     let file_count = files.len();
-    let record =
-        PinnedRecord { kind, name, digest, revisions, file_count, skipped, warnings, parts, room, personas };
+    let record = PinnedRecord {
+        kind,
+        name,
+        digest,
+        revisions,
+        file_count,
+        skipped,
+        warnings,
+        parts,
+        room,
+        personas,
+        standards,
+        board_changes,
+    };
     let mut writes = vec![keys::pinned(run).in_format(REVIEW_FORMAT).create(&record)];
 
     let mut batch = Vec::new();
@@ -67,6 +82,8 @@ impl RunRecords<'_> {
             parts,
             room,
             personas,
+            standards,
+            board_changes,
         } = found.value;
         let mut files = Vec::new();
         for batch in self.records.walk(&keys::subject_files(header.id)).entries().await? {
@@ -79,6 +96,6 @@ impl RunRecords<'_> {
             })
             && header.plan.steps.iter().all(|step| step.part.is_some_and(|part| part < parts.len()));
         let subject = Subject { kind, name, digest, revisions, files, skipped, warnings };
-        Ok(is_whole.then_some(Pinned { subject, parts, room, personas }))
+        Ok(is_whole.then_some(Pinned { subject, parts, room, personas, standards, board_changes }))
     }
 }

@@ -17,6 +17,7 @@ impl Review<'_> {
         lines.extend(self.cautions().iter().map(caution));
         for finding in &self.decision.findings {
             let level = match finding.severity() {
+                _ if finding.waiver().is_some() => "notice",
                 Severity::Blocker => "error",
                 Severity::Condition => "warning",
                 Severity::Note => "notice",

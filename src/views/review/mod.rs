@@ -9,7 +9,8 @@ pub mod sarif;
 use squad_ports::workspace::Form;
 
 use crate::{
-    review::{Challenge, Decision, Finding, Lowering, Pinned, Severity, Subject, shown_path},
+    board::Citation,
+    review::{Challenge, Decision, Finding, Lowering, Pinned, Severity, Subject, Waiving, shown_path},
     run::{Run, State},
     text::{counted, one_line},
     views::report::failure_message,
@@ -59,10 +60,12 @@ impl<'a> Review<'a> {
     }
 
     fn tally(&self) -> String {
+        let waived = self.decision.findings.len() - self.decision.open().count();
         let counts = [Severity::Blocker, Severity::Condition, Severity::Note]
             .map(|severity| (self.decision.with_severity(severity).count(), severity.name()));
         let some = counts.iter().filter(|(count, _)| *count > 0).map(|(count, name)| counted(*count, name));
-        let tally = some.collect::<Vec<_>>().join(", ");
+        let tally =
+            some.chain((waived > 0).then(|| format!("{waived} waived"))).collect::<Vec<_>>().join(", ");
         if tally.is_empty() { "No findings.".into() } else { format!("{tally}.") }
     }
 
@@ -114,6 +117,20 @@ fn why_lowered(finding: &Finding) -> Option<String> {
     }
 }
 
+/// The rule that it breaks, and where that is written.
+fn cited_rule(finding: &Finding) -> Option<String> {
+    let Citation { path, place } = finding.standard()?;
+    Some(format!("“{}” ({})", one_line(&place.excerpt), place_in(&shown_path(path), place)))
+}
+
+/// Such as `Waived until 2027-03-01:`, and why.
+fn waiver_line(finding: &Finding) -> Option<(String, &str)> {
+    Some(match finding.waiving.as_ref()? {
+        Waiving::Holds(waiver) => (format!("Waived until {}:", waiver.until), &waiver.why),
+        Waiving::Ended(waiver) => (format!("Its waiver ended on {}:", waiver.until), &waiver.why),
+    })
+}
+
 /// All that is said of a finding but its title and place, as plain text.
 fn explanation(finding: &Finding) -> String {
     let mut lines = Vec::new();
@@ -122,6 +139,8 @@ fn explanation(finding: &Finding) -> String {
         lines.extend((!said.why.is_empty()).then(|| said.why.clone()));
         lines.extend((!said.fix.is_empty()).then(|| format!("Fix: {}", said.fix)));
     }
+    lines.extend(cited_rule(finding).map(|rule| format!("Standard: {rule}")));
+    lines.extend(waiver_line(finding).map(|(label, why)| format!("{label} {why}")));
     let removed = finding.check.place().filter(|place| place.removed_before.is_some());
     lines.extend(
         removed.map(|place| format!("It is about lines that the change removes:\n{}", place.excerpt)),

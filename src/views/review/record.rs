@@ -2,12 +2,12 @@
 //!
 //! Its first screen is enough: what was judged, the verdict, and each blocker and condition once.
 
-use super::{Review, markdown, place, report::Coverage, why_lowered};
+use super::{Review, cited_rule, markdown, place, report::Coverage, waiver_line, why_lowered};
 use crate::{
     council::Verdict,
     review::{Challenge, Check, Finding, Kind, Place, Severity, shown_path},
     run::{Performer, Reading},
-    text::{comma_list, counted, one_line},
+    text::{comma_list, counted, first_few, one_line},
 };
 
 const EXCERPT_LINES: usize = 12;
@@ -122,13 +122,17 @@ impl Review<'_> {
             Severity::Condition => "Condition",
             Severity::Note => "Note",
         };
-        let mut blocks = vec![
-            Block::Heading { severity: Some(severity), text: format!("{label}: {}", lead.title) },
-            Block::Byline { place: place(finding), facts: self.facts_of(finding) },
-        ];
+        let heading = match finding.waiver() {
+            Some(_) => heading(&format!("Waived {severity}: {}", lead.title)),
+            None => Block::Heading { severity: Some(severity), text: format!("{label}: {}", lead.title) },
+        };
+        let mut blocks =
+            vec![heading, Block::Byline { place: place(finding), facts: self.facts_of(finding) }];
         blocks.extend(finding.check.place().map(excerpt));
         blocks.extend(paragraph("Why:", &lead.why));
+        blocks.extend(cited_rule(finding).and_then(|rule| paragraph("Standard:", &rule)));
         blocks.extend(paragraph("Fix:", &lead.fix));
+        blocks.extend(waiver_line(finding).and_then(|(label, why)| paragraph(label, why)));
         for said in
             finding.statements[1..].iter().filter(|said| (&said.title, &said.why) != (&lead.title, &lead.why))
         {
@@ -179,9 +183,14 @@ impl Review<'_> {
         let cost = format!("{} ({} tokens in, {} out)", usage.cost, usage.tokens.input, usage.tokens.output);
         let is_hosted = header.performer == Performer::Client;
         let approver = header.gate.as_ref().and_then(|gate| gate.decision.as_ref());
+        let digest = header.plan.board_digest().map(|digest| format!(" ({digest})"));
+        let standards =
+            header.plan.board.as_ref().map(|board| &board.standards[..]).filter(|paths| !paths.is_empty());
         let facts = [
             ("Seats:", Some(comma_list(self.seats()) + &parts)),
             ("Cast:", header.plan.cast.clone()),
+            ("Board:", Some(format!("{}{}", header.plan.board_label(), digest.unwrap_or_default()))),
+            ("Standards:", standards.map(first_paths)),
             (
                 "Model:",
                 header
@@ -206,12 +215,15 @@ fn coverage_items(coverage: &Coverage) -> Vec<Block> {
         ("Not read:", paths(&coverage.unread)),
         ("Skipped:", skipped.collect()),
     ];
-    let listed = |(label, names): &(&str, Vec<String>)| {
-        let more = names.len().checked_sub(MOST_PATHS).filter(|more| *more > 0);
-        let more = more.map(|more| format!(", and {more} more")).unwrap_or_default();
-        item(label, comma_list(names.iter().take(MOST_PATHS)) + &more)
-    };
-    lists.iter().filter(|(_, names)| !names.is_empty()).map(listed).collect()
+    lists
+        .iter()
+        .filter(|(_, names)| !names.is_empty())
+        .map(|(label, names)| item(label, first_paths(names)))
+        .collect()
+}
+
+fn first_paths(paths: &[String]) -> String {
+    first_few(paths, MOST_PATHS)
 }
 
 /// Without the indentation that its lines share.

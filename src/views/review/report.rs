@@ -8,16 +8,20 @@ use squad_ports::workspace::Skipped;
 use super::{Review, why_lowered};
 use crate::{
     Role,
-    review::{Challenge, Check, Finding, Kind, Place, Severity, Statement},
+    review::{Challenge, Check, Finding, Kind, Place, Severity, Statement, Waiving},
     run::Duty,
 };
 
 #[derive(Debug, Serialize)]
+#[serde(rename_all = "camelCase")]
 pub struct ReviewReport {
     pub subject: SubjectReport,
     pub seats: Vec<Role>,
     pub findings: Vec<FindingReport>,
     pub coverage: Coverage,
+    /// The files by which the change would alter its own judges.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub board_changes: Vec<String>,
 }
 
 #[derive(Debug, Serialize)]
@@ -59,6 +63,8 @@ pub struct FindingReport {
     #[serde(flatten)]
     pub place: Option<PlaceReport>,
     pub seats: Vec<Role>,
+    #[serde(flatten)]
+    pub standard: Option<StandardReport>,
     /// `quoted`, `omission` or `not-found`.
     pub check: &'static str,
     /// `upheld` or `refuted`; absent if no challenger answered on it.
@@ -75,7 +81,26 @@ pub struct FindingReport {
     pub also: Vec<StatementReport>,
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub duplicates: Vec<String>,
+    /// `open` or `waived`.
     pub status: &'static str,
+    /// Also one that has ended.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub waiver: Option<WaiverReport>,
+}
+
+/// The rule that a finding breaks, in the standard's own words.
+#[derive(Debug, Serialize)]
+#[serde(rename_all = "camelCase")]
+pub struct StandardReport {
+    pub standard: String,
+    pub standard_path: String,
+    pub standard_line: u32,
+}
+
+#[derive(Debug, Serialize)]
+pub struct WaiverReport {
+    pub why: String,
+    pub until: String,
 }
 
 #[derive(Debug, Serialize)]
@@ -113,6 +138,7 @@ impl Review<'_> {
             seats: self.seats(),
             findings: self.decision.findings.iter().map(|finding| self.finding_report(finding)).collect(),
             coverage: self.coverage(),
+            board_changes: self.pinned.board_changes.clone(),
         }
     }
 
@@ -187,7 +213,15 @@ impl Review<'_> {
                 .map(|Statement { seat, title, why, fix, .. }| StatementReport { seat, title, why, fix })
                 .collect(),
             duplicates: finding.duplicates.clone(),
-            status: "open",
+            status: if finding.waiver().is_some() { "waived" } else { "open" },
+            waiver: finding.waiving.as_ref().map(|(Waiving::Holds(waiver) | Waiving::Ended(waiver))| {
+                WaiverReport { why: waiver.why.clone(), until: waiver.until.to_string() }
+            }),
+            standard: finding.standard().map(|rule| StandardReport {
+                standard: rule.place.quote.clone(),
+                standard_path: rule.path.clone(),
+                standard_line: rule.place.line,
+            }),
         }
     }
 }

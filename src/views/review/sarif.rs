@@ -47,9 +47,11 @@ impl Review<'_> {
     }
 
     fn result(&self, finding: &Finding) -> Value {
-        json!({
+        let mut result = json!({
             "ruleId": finding.id,
             "level": match finding.severity() {
+                // Not every viewer reads suppressions.
+                _ if finding.waiver().is_some() => "note",
                 Severity::Blocker => "error",
                 Severity::Condition => "warning",
                 Severity::Note => "note",
@@ -58,7 +60,12 @@ impl Review<'_> {
             "locations": [{ "physicalLocation": self.location(finding) }],
             "partialFingerprints": { "squadFindingId/v1": finding.id },
             "properties": { "seats": finding.seats(), "raisedAs": finding.raised_as() },
-        })
+        });
+        if let Some(waiver) = finding.waiver() {
+            result["suppressions"] =
+                json!([{ "kind": "external", "status": "accepted", "justification": waiver.why }]);
+        }
+        result
     }
 
     /// GitHub refuses a result with no location, so one that has no file is put at the root.

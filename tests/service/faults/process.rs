@@ -60,7 +60,7 @@ impl World {
             let planned = &run["plan"]["steps"][entry["answer"]["step"].as_u64().unwrap() as usize];
             let role = planned["casting"]["role"].as_str().unwrap();
             match planned["duty"].as_str().unwrap() {
-                duty @ ("ballot" | "backlog") => step == format!("{role}:{duty}"),
+                duty @ ("ballot" | "backlog" | "triage") => step == format!("{role}:{duty}"),
                 _ => step == role,
             }
         };

@@ -20,14 +20,15 @@ use super::{
 };
 use crate::{
     harness::{
-        PAYMENTS,
-        model::ScriptedModel,
+        TONIGHT,
+        model::{ScriptedModel, says},
         product::{Api, OPERATOR, Product, REQUESTER},
     },
     service::caps::DOLLAR_A_CALL,
 };
 
-const COUNCIL_CALLS: usize = 8;
+/// With the triage that convenes the council, and the adviser whom it adds.
+const COUNCIL_CALLS: usize = 10;
 /// Less than the hour after which housekeeping would find what the sweeps have missed.
 const PATIENCE: Duration = Duration::from_mins(45);
 /// Long enough for any notice to come due again, and for any hint to pass its grace.
@@ -76,7 +77,9 @@ pub fn play(schedule: &Schedule) -> Played {
 
 impl Scenario {
     fn new(schedule: &Schedule) -> Self {
-        let model = ScriptedModel::agreeable();
+        let model = ScriptedModel::new(|asked| {
+            (asked.step == "triage:triage").then(|| says(r#"{"roles": ["privacy"], "council": true}"#))
+        });
         let inspector = Product::new(&model, &[DOLLAR_A_CALL, &[("WORKER_ENABLED", "true")]].concat());
         let world = Arc::new(World {
             store: inspector.store.clone(),
@@ -178,7 +181,7 @@ impl Scenario {
     async fn act(&self, product: &Product, approved: &mut BTreeSet<u32>) -> bool {
         // A client whose request went unanswered looks for its run before it asks again.
         let Some(run) = self.run_id() else {
-            return !product.call(REQUESTER, "squad_run", json!({ "request": PAYMENTS })).await.is_error;
+            return !product.call(REQUESTER, "squad_run", json!({ "request": TONIGHT })).await.is_error;
         };
         if self.outcome().as_deref() == Some("failed") {
             return product.admin(OPERATOR, "retry", &run).await.status == 200;
@@ -220,7 +223,10 @@ impl Scenario {
                 "a lone process that lives pays for each answer once",
                 !is_undisturbed || spent == COUNCIL_CALLS as f64,
             ),
-            ("one fault costs one wave at most", world.faults.load(SeqCst) > 1 || spent <= 12.0),
+            (
+                "one fault costs one wave at most",
+                world.faults.load(SeqCst) > 1 || spent <= COUNCIL_CALLS as f64 + 4.0,
+            ),
             (
                 "every hold is announced and decided",
                 [announced, count(Collection::Approvals)] == [self.holds_in_audit(); 2],

@@ -53,6 +53,8 @@ pub fn charter(
         },
         "framedRequest": framed_request,
         "stateContext": state_context,
+        "cast": plan.cast,
+        "board": plan.board_label(),
     });
     let text = [
         WARNING.into(),

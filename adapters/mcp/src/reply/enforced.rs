@@ -1,9 +1,11 @@
 //! What the client must do next in an enforced run.
 
+use std::collections::HashMap;
+
 use serde_json::{Value, json};
 use squad_core::{
     Cast, Error,
-    prompt::{answer_format, call_for},
+    prompt::{answer_format, call_for, standards},
     run::Run,
     views::charter::persona_uri,
 };
@@ -21,6 +23,7 @@ pub(super) fn due_steps(run: &Run, cast: &Cast) -> Result<(String, Vec<Value>), 
     }
     let mut sections = Vec::new();
     let mut steps = Vec::new();
+    let mut first_given = HashMap::new();
     let due = run.due_steps();
     for &id in &due {
         let name = run.step_name(id);
@@ -38,7 +41,17 @@ pub(super) fn due_steps(run: &Run, cast: &Cast) -> Result<(String, Vec<Value>), 
         } else {
             format!("The same as the input of step {}.", run.step_name(due[0]))
         };
-        let format = answer_format(run, id);
+        let standards = standards::block(&run.standards(step, cast), step.duty);
+        let standards = match first_given.get(&standards) {
+            Some(first) if !standards.is_empty() => {
+                format!("Give this seat the same standards as step {first}.")
+            }
+            _ => {
+                first_given.insert(standards.clone(), name.clone());
+                standards
+            }
+        };
+        let format = format!("{}\n\n{standards}", answer_format(run, id)).trim_end().to_owned();
         let agent = &step.casting.agent;
         sections.push(format!("## Step {name}: {agent}\n\n### Persona\n\n{persona}\n\n### Input\n\n{input}\n\n### Answer format\n\n{format}"));
         steps.push(json!({

@@ -46,6 +46,8 @@ pub(super) fn review(review: &Review<'_>, paging: Paging) -> Result<Reply, Error
         ("blockingIssues", json!(header.verdict.map(|_| blocking_issues))),
         ("conditions", json!(header.verdict.map(|_| conditions))),
         ("cast", json!(header.plan.cast)),
+        ("board", json!(header.plan.board_label())),
+        ("boardDigest", json!(header.plan.board_digest())),
         ("backendId", json!(header.backend_id)),
         ("usage", json!((!is_hosted).then_some(summary.usage))),
         ("worstCaseUsd", json!(header.held_until().and(summary.worst_case_usd))),

@@ -5,6 +5,7 @@
 mod blobs;
 mod change;
 mod entries;
+mod files;
 mod hunks;
 mod revisions;
 mod tree;
@@ -15,6 +16,7 @@ use std::{
     process::{Command, Output, Stdio},
 };
 
+pub use files::CommitFiles;
 use squad_ports::workspace::Unavailable;
 
 pub(crate) struct Git {
@@ -50,6 +52,10 @@ impl Git {
             .collect();
         git.filters.dedup();
         Ok(git)
+    }
+
+    pub(crate) fn root(&self) -> &Path {
+        &self.root
     }
 
     /// Whether git ignores `file`. Outside a repository it does not.

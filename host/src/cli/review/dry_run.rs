@@ -31,7 +31,9 @@ pub(super) fn show(review: &Review<'_>, forecast: Forecast, format: Format, wiri
         return terminal::show_json(&json!({
             "subject": review.subject_report(),
             "cast": header.plan.cast,
+            "board": header.plan.board_label(),
             "seats": review.seats(),
+            "reasons": header.plan.reasons,
             "parts": parts.collect::<Vec<_>>(),
             "skipped": subject.skipped,
             "expectedUsd": forecast.expected.as_dollars(),
@@ -52,7 +54,9 @@ pub(super) fn show(review: &Review<'_>, forecast: Forecast, format: Format, wiri
     lines.extend(subject.skipped.iter().map(|file| format!("  {} ({})", shown_path(&file.path), file.why)));
     lines.extend(header.plan.notes.iter().map(|note| format!("\n{note}")));
     lines.push(format!("\nSeats: {}", comma_list(review.seats())));
+    lines.extend(header.plan.reasons.iter().map(|reason| format!("- {reason}")));
     lines.extend(header.plan.cast.iter().map(|cast| format!("Cast: {cast}")));
+    lines.push(format!("Board: {}", header.plan.board_label()));
     lines.push(format!(
         "Cost: about {} if each seat answers once; worst case {}; the run's ceiling is {ceiling}",
         forecast.expected, forecast.worst_case

@@ -2,29 +2,26 @@
 
 mod colour;
 mod dry_run;
+mod flags;
 mod output;
 
-use std::{path::PathBuf, process::ExitCode};
+use std::process::ExitCode;
 
 use anyhow::{Result, bail};
 use squad_config::Settings;
 use squad_core::{
-    Caller, Error, Options, Role, Squad,
+    Caller, Error, Squad,
     council::Verdict,
-    review::{ReviewOrder, Selection},
     run::{Outcome, Run},
     text::{comma_list, counted},
     views::review::Review,
 };
-use squad_ports::{
-    RunId, TenantId,
-    workspace::{MAX_SUBJECT_BYTES, Span},
-};
+use squad_ports::{RunId, TenantId};
 
+pub(super) use self::flags::SubjectFlags;
 use self::output::Format;
 use super::{
     driving::{self, HOW_TO_NAME_A_MODEL, STOPPED},
-    input,
     terminal::say,
 };
 use crate::wiring::{Purpose, Wiring, local_caller};
@@ -34,7 +31,10 @@ const CONDITIONS: u8 = 4;
 #[derive(clap::Args)]
 pub(super) struct Args {
     #[command(flatten)]
-    new: NewReview,
+    new: SubjectFlags,
+    /// Show the files, parts, seats and cost, and call no model
+    #[arg(long)]
+    dry_run: bool,
     /// How to print the decision
     #[arg(long, value_enum, default_value_t)]
     format: Format,
@@ -42,36 +42,8 @@ pub(super) struct Args {
     #[arg(long)]
     allow_conditions: bool,
     /// Go on with a failed or interrupted review, or print a finished one again
-    #[arg(long, value_name = "RUN_ID", conflicts_with = "NewReview")]
+    #[arg(long, value_name = "RUN_ID", conflicts_with_all = ["SubjectFlags", "dry_run"])]
     resume: Option<RunId>,
-}
-
-#[derive(clap::Args)]
-struct NewReview {
-    /// Documents or folders, or - for a diff or a document on stdin [default: this branch, with uncommitted work]
-    #[arg(conflicts_with_all = ["base", "head", "staged"])]
-    paths: Vec<PathBuf>,
-    /// Compare with this, and not with the default branch
-    #[arg(long, value_name = "REF")]
-    base: Option<String>,
-    /// Review up to this commit, with no uncommitted work
-    #[arg(long, value_name = "REF")]
-    head: Option<String>,
-    /// Review what is staged
-    #[arg(long, conflicts_with_all = ["base", "head"])]
-    staged: bool,
-    /// What it is meant to do, or what to look at
-    #[arg(long, value_name = "TEXT")]
-    request: Option<String>,
-    /// A text file that the seats should know of, or - for stdin
-    #[arg(long, value_name = "FILE")]
-    context_file: Option<PathBuf>,
-    /// A role to sit in place of the usual ones; repeat it for more
-    #[arg(long = "seat", value_name = "ROLE", value_delimiter = ',')]
-    seats: Vec<String>,
-    /// Show the files, parts, seats and cost, and call no model
-    #[arg(long)]
-    dry_run: bool,
 }
 
 pub(super) async fn execute(args: Args, settings: Settings) -> Result<ExitCode> {
@@ -80,20 +52,19 @@ pub(super) async fn execute(args: Args, settings: Settings) -> Result<ExitCode> 
 }
 
 async fn review(
-    Args { new, format, allow_conditions, resume }: Args,
+    Args { new, dry_run, format, allow_conditions, resume }: Args,
     settings: Settings,
 ) -> Result<ExitCode> {
     let wiring = Wiring::for_review(settings)?;
-    let squad = wiring.squad(if new.dry_run { Purpose::Administer } else { Purpose::Drive })?;
+    let squad = wiring.squad(if dry_run { Purpose::Administer } else { Purpose::Drive })?;
     let caller = local_caller(TenantId::local());
     let run = match resume {
         Some(id) => resumed(&squad, &caller, id).await?,
         None => {
-            let is_dry_run = new.dry_run;
             let run = squad.reviews().prepare(&caller, new.order()?).await?;
             let forecast = squad.reviews().forecast(&run)?;
             let Some(review) = Review::of(&run) else { bail!("the review has no subject") };
-            if is_dry_run {
+            if dry_run {
                 dry_run::show(&review, forecast, format, &wiring)?;
                 return Ok(ExitCode::SUCCESS);
             }
@@ -149,39 +120,5 @@ async fn resumed(squad: &Squad, caller: &Caller, id: RunId) -> Result<Run> {
             bail!("this review was started in an editor, whose model does its steps; go on with it there")
         }
         _ => Ok(run),
-    }
-}
-
-impl NewReview {
-    fn order(self) -> Result<ReviewOrder, Error> {
-        let pipes = self.paths.iter().chain(&self.context_file).filter(|path| input::is_stdin(path)).count();
-        let is_piped = self.paths.iter().any(|path| input::is_stdin(path));
-        if pipes > 1 || (is_piped && self.paths.len() > 1) {
-            return Err(Error::Invalid(
-                "`-` reads stdin as the whole subject or as the context; give it once, alone".into(),
-            ));
-        }
-        if pipes == 0 {
-            input::warn_if_piped("`squad-mcp review -` reviews it");
-        }
-        let selection = match self.head {
-            _ if is_piped => {
-                Selection::Bytes { name: "stdin".into(), bytes: input::read_stdin(MAX_SUBJECT_BYTES)? }
-            }
-            _ if !self.paths.is_empty() => Selection::Paths(self.paths),
-            _ if self.staged => Selection::Change(Span::Staged),
-            Some(head) => Selection::Change(Span::Committed { base: self.base, head }),
-            None => Selection::Change(Span::Working { base: self.base }),
-        };
-        Ok(ReviewOrder {
-            tool: "squad_review".into(),
-            selection,
-            folder: ".".into(),
-            request: self.request,
-            context: self.context_file.as_deref().map(input::context).transpose()?,
-            seats: self.seats.iter().map(|name| Role::new(name)).collect(),
-            options: Options::default(),
-            traceparent: None,
-        })
     }
 }

@@ -31,7 +31,9 @@
  * @property {string} request
  * @property {string} [context]
  * @property {string} [subjectText] What the seats of a review are shown.
- * @property {Record<string, string | boolean | null>} options
+ * @property {Record<string, string | string[] | boolean | null>} options
+ * @property {string} board
+ * @property {string} [boardDigest] Absent for the built-in board.
  * @property {number} [hold]
  * @property {string} [model]
  * @property {string} [error]

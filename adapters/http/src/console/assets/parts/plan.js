@@ -45,12 +45,12 @@ export const planDiagram = (run) =>
     ),
   );
 
-/** The reason about the council in the open, and the others on request. @param {Run} run */
+/** The reasons about the council and triage in the open, and the others on request. @param {Run} run */
 export function planReasons({ reasons }) {
-  const council = reasons.find((reason) => /^(the|no) council sits/.test(reason));
-  const others = reasons.filter((reason) => reason !== council);
+  const open = reasons.filter((reason) => /^((the|no) council sits|triage )/.test(reason));
+  const others = reasons.filter((reason) => !open.includes(reason));
   return [
-    council && h('p', { class: 'reason' }, sentence(council)),
+    open.length > 0 && h('p', { class: 'reason' }, open.map(sentence).join(' ')),
     others.length > 0 && h('details', {}, h('summary', {}, 'Why this plan'), bullets(others.map(sentence))),
   ];
 }

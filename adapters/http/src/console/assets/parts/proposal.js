@@ -29,6 +29,7 @@ function cost(run, spend) {
       `${usd(spend.spentUsd)} of the ${usd(spend.ceilingUsd)} cap is spent. `,
       spent > 0 && `The worst case includes ${usd(spent)} that this run has spent. `,
       run.model && `Runs on ${run.model}. `,
+      run.boardDigest && `Under the board ${run.board}. `,
       run.expiresAt && ['Expires ', when(run.expiresAt), '.'],
     ),
     toCome > spend.remainingUsd &&

@@ -1,0 +1,188 @@
+//! `squad.yml` as it is written, with the line of every value.
+
+use std::{fmt, marker::PhantomData};
+
+use serde::{
+    Deserialize, Deserializer,
+    de::{self, MapAccess, SeqAccess, Visitor, value::MapAccessDeserializer},
+};
+use serde_saphyr::{Error, Spanned};
+use squad_core::text::{choices, first_chars};
+
+use super::problems::Problems;
+use crate::files::yaml_hint;
+
+#[derive(Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub(super) struct Written {
+    pub agents: Texts,
+    pub reviewers: Texts,
+    pub council: Texts,
+    pub rules: Option<Vec<Spanned<WrittenRule>>>,
+    pub standards: Option<Spanned<OneOrMany<PathOr<WrittenStandard>>>>,
+    pub models: Option<Pairs>,
+    pub waivers: Option<Vec<Spanned<WrittenWaiver>>>,
+    pub challenge: Option<bool>,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub(super) struct WrittenRule {
+    pub paths: Texts,
+    pub words: Texts,
+    pub seats: Texts,
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+pub(super) struct WrittenStandard {
+    pub path: String,
+    #[serde(default)]
+    pub seats: Texts,
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+pub(super) struct WrittenWaiver {
+    pub id: Spanned<String>,
+    pub why: String,
+    pub until: Spanned<String>,
+}
+
+/// A value and its line.
+pub(super) struct Text {
+    pub line: u64,
+    pub text: String,
+}
+
+pub(super) fn line_of<T>(value: &Spanned<T>) -> u64 {
+    value.referenced.line()
+}
+
+impl Text {
+    /// Without the curled quotation marks of a word processor, which YAML takes for part of the text.
+    pub(super) fn new(line: u64, text: &str) -> Self {
+        Self { line, text: text.trim().trim_matches(['“', '”', '‘', '’']).into() }
+    }
+
+    pub(super) fn of(value: &Spanned<String>) -> Self {
+        Self::new(line_of(value), &value.value)
+    }
+}
+
+impl Written {
+    pub(super) fn parse(text: &str, problems: &mut Problems) -> Option<Self> {
+        let error = match serde_saphyr::from_str::<Option<Self>>(text) {
+            Ok(written) => return written,
+            Err(error) => error,
+        };
+        let line = error.location().map_or(1, |location| location.line());
+        let why = match error.without_snippet() {
+            Error::SerdeUnknownField { field, expected, .. } => {
+                format!(
+                    "there is no key `{}` here; {}",
+                    first_chars(field, 64),
+                    choices(field, expected.iter().copied())
+                )
+            }
+            Error::SerdeMissingField { field, .. } => format!("`{field}` is missing; add it"),
+            other => other.to_string().lines().next().unwrap_or_default().into(),
+        };
+        let written = text.lines().nth(line.saturating_sub(1) as usize).unwrap_or_default();
+        let starts_with_star = written.split([' ', '[', ',']).any(|word| word.starts_with('*'));
+        let hint = if starts_with_star {
+            "; put quotation marks around a pattern that starts with *"
+        } else {
+            yaml_hint(text)
+        };
+        problems.add(line, format!("{why}{hint}"));
+        None
+    }
+}
+
+/// A list of texts. One text stands for a list of what its commas separate.
+#[derive(Default, Deserialize)]
+pub(super) struct Texts(Option<Spanned<OneOrMany<String>>>);
+
+impl Texts {
+    /// The line of a list that is written and holds nothing.
+    pub(super) fn empty_at(&self) -> Option<u64> {
+        self.0.as_ref().filter(|_| self.items().is_empty()).map(line_of)
+    }
+
+    pub(super) fn items(&self) -> Vec<Text> {
+        let Some(written) = &self.0 else { return Vec::new() };
+        match &written.value {
+            OneOrMany::Many(items) => items.iter().map(Text::of).collect(),
+            // The commas of `*.{yml,yaml}` are the pattern's own.
+            OneOrMany::One(text) if text.contains('{') => vec![Text::new(line_of(written), text)],
+            OneOrMany::One(text) => {
+                let items = text.split(',').filter(|item| !item.trim().is_empty());
+                items.map(|item| Text::new(line_of(written), item)).collect()
+            }
+        }
+    }
+}
+
+pub(super) enum OneOrMany<T> {
+    One(String),
+    Many(Vec<Spanned<T>>),
+}
+
+impl<'de, T: Deserialize<'de>> Deserialize<'de> for OneOrMany<T> {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        struct Either<T>(PhantomData<T>);
+
+        impl<'de, T: Deserialize<'de>> Visitor<'de> for Either<T> {
+            type Value = OneOrMany<T>;
+
+            fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+                f.write_str("a list, such as [one, two]")
+            }
+
+            fn visit_str<E: de::Error>(self, text: &str) -> Result<Self::Value, E> {
+                Ok(OneOrMany::One(text.into()))
+            }
+
+            fn visit_seq<A: SeqAccess<'de>>(self, mut items: A) -> Result<Self::Value, A::Error> {
+                std::iter::from_fn(|| items.next_element().transpose())
+                    .collect::<Result<_, _>>()
+                    .map(OneOrMany::Many)
+            }
+        }
+
+        deserializer.deserialize_any(Either(PhantomData))
+    }
+}
+
+/// A path alone, or a mapping that has one.
+pub(super) enum PathOr<T> {
+    Path(String),
+    Mapping(T),
+}
+
+impl<'de, T: Deserialize<'de>> Deserialize<'de> for PathOr<T> {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        struct Either<T>(PhantomData<T>);
+
+        impl<'de, T: Deserialize<'de>> Visitor<'de> for Either<T> {
+            type Value = PathOr<T>;
+
+            fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+                f.write_str("a path, or { path: ..., seats: [...] }")
+            }
+
+            fn visit_str<E: de::Error>(self, text: &str) -> Result<Self::Value, E> {
+                Ok(PathOr::Path(text.into()))
+            }
+
+            fn visit_map<A: MapAccess<'de>>(self, entries: A) -> Result<Self::Value, A::Error> {
+                T::deserialize(MapAccessDeserializer::new(entries)).map(PathOr::Mapping)
+            }
+        }
+
+        deserializer.deserialize_any(Either(PhantomData))
+    }
+}
+
+pub(super) type Pairs = std::collections::BTreeMap<String, Spanned<String>>;

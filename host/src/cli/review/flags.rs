@@ -1,0 +1,76 @@
+//! The flags that say what is reviewed, and by whom.
+
+use std::path::PathBuf;
+
+use squad_core::{
+    Error, Options, Role,
+    review::{ReviewOrder, Selection},
+};
+use squad_ports::workspace::{MAX_SUBJECT_BYTES, Span};
+
+use crate::cli::input;
+
+#[derive(clap::Args)]
+pub(in crate::cli) struct SubjectFlags {
+    /// Documents or folders, or - for a diff or a document on stdin [default: this branch, with uncommitted work]
+    #[arg(conflicts_with_all = ["base", "head", "staged"])]
+    paths: Vec<PathBuf>,
+    /// Compare with this, and not with the default branch
+    #[arg(long, value_name = "REF")]
+    base: Option<String>,
+    /// Review up to this commit, with no uncommitted work
+    #[arg(long, value_name = "REF")]
+    head: Option<String>,
+    /// Review what is staged
+    #[arg(long, conflicts_with_all = ["base", "head"])]
+    staged: bool,
+    /// What it is meant to do, or what to look at
+    #[arg(long, value_name = "TEXT")]
+    request: Option<String>,
+    /// A text file that the seats should know of, or - for stdin
+    #[arg(long, value_name = "FILE")]
+    context_file: Option<PathBuf>,
+    /// A role to sit in place of the built-in ones; repeat it for more
+    #[arg(long = "seat", value_name = "ROLE", value_delimiter = ',')]
+    seats: Vec<String>,
+    /// A role to sit beside the others; repeat it for more
+    #[arg(long = "role", value_name = "ROLE", value_delimiter = ',')]
+    roles: Vec<String>,
+}
+
+impl SubjectFlags {
+    pub(in crate::cli) fn order(self) -> Result<ReviewOrder, Error> {
+        let pipes = self.paths.iter().chain(&self.context_file).filter(|path| input::is_stdin(path)).count();
+        let is_piped = self.paths.iter().any(|path| input::is_stdin(path));
+        if pipes > 1 || (is_piped && self.paths.len() > 1) {
+            return Err(Error::Invalid(
+                "`-` reads stdin as the whole subject or as the context; give it once, alone".into(),
+            ));
+        }
+        if pipes == 0 {
+            input::warn_if_piped("`squad-mcp review -` reviews it");
+        }
+        let selection = match self.head {
+            _ if is_piped => {
+                Selection::Bytes { name: "stdin".into(), bytes: input::read_stdin(MAX_SUBJECT_BYTES)? }
+            }
+            _ if !self.paths.is_empty() => Selection::Paths(self.paths),
+            _ if self.staged => Selection::Change(Span::Staged),
+            Some(head) => Selection::Change(Span::Committed { base: self.base, head }),
+            None => Selection::Change(Span::Working { base: self.base }),
+        };
+        Ok(ReviewOrder {
+            tool: "squad_review".into(),
+            selection,
+            folder: ".".into(),
+            request: self.request,
+            context: self.context_file.as_deref().map(input::context).transpose()?,
+            seats: self.seats.iter().map(|name| Role::new(name)).collect(),
+            options: Options {
+                roles: self.roles.iter().map(|name| Role::new(name)).collect(),
+                ..Options::default()
+            },
+            traceparent: None,
+        })
+    }
+}

@@ -1,0 +1,56 @@
+//! The board's part in a run: which standards a step is given, and whether they fit.
+
+use super::{Duty, Run, Step};
+use crate::{
+    Cast, Error, Policy,
+    board::{self, Standard},
+    budget::tokens::room_for,
+    prompt,
+};
+
+impl Run {
+    /// Only seats have any. They are those that the run pinned, or else those of `cast`'s board.
+    pub fn standards<'a>(&'a self, step: &Step, cast: &'a Cast) -> Vec<&'a Standard> {
+        let all = self.pinned_standards().unwrap_or(&cast.board.standards);
+        if step.duty.is_seat() { board::for_seat(all, &step.casting.role) } else { Vec::new() }
+    }
+
+    /// Whether the board that its steps would get from `cast` is not the one under which it was planned.
+    pub(crate) fn has_other_board(&self, cast: &Cast) -> bool {
+        self.pinned_standards().is_none() && self.header.plan.board_digest() != cast.board.digest()
+    }
+
+    /// Refuses a run in which a seat could not be given its standards whole, with what is known of its call so far.
+    pub(crate) fn require_room_for_standards(&self, cast: &Cast, policy: &Policy) -> Result<(), Error> {
+        let mut seats: Vec<&Step> = self.header.plan.possible_steps().collect();
+        seats.retain(|step| !self.standards(step, cast).is_empty());
+        seats.sort_by_key(|step| &step.casting.role);
+        seats.dedup_by_key(|step| &step.casting.role);
+        if seats.is_empty() {
+            return Ok(());
+        }
+        let beside = match self.pinned() {
+            Some(pinned) => pinned.tokens_beside_frame(policy),
+            None => {
+                policy.max_output_tokens as usize
+                    + self.brief.texts().map(|(_, text)| room_for(text)).iter().sum::<usize>()
+            }
+        };
+        for seat in seats {
+            let standards = self.standards(seat, cast);
+            let persona = &*self.persona_of(seat, cast)?;
+            let frame = match self.pinned() {
+                Some(pinned) => {
+                    prompt::review::frame_tokens(persona, &standards, &self.brief, pinned.subject.kind)
+                }
+                None => room_for(&prompt::system_message(persona, &standards, Duty::Ballot)),
+            };
+            board::require_room(&seat.casting.role, &standards, frame + beside, policy)?;
+        }
+        Ok(())
+    }
+
+    fn pinned_standards(&self) -> Option<&[Standard]> {
+        self.pinned()?.standards.as_deref()
+    }
+}
