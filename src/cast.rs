@@ -114,12 +114,27 @@ impl Cast {
         }
     }
 
-    /// Whom a person means by `name`: a role, or a persona whether or not they are on the roster.
+    /// Whom a person means by `name`: a role, or a persona by their own name or their file's. One who is not the
+    /// player of their role gets a role of their own, so that they displace nobody.
     pub fn find(&self, name: &Role, owner: Option<&str>) -> Option<Casting> {
         self.resolve(name, owner).ok().or_else(|| {
-            let agent = self.personas.keys().find(|agent| Role::new(agent) == *name)?;
-            self.resolve_target(agent, None).ok()
+            let by = |key: fn(&Persona) -> &str| {
+                self.personas.values().find(|persona| Role::new(key(persona)) == *name)
+            };
+            let persona =
+                by(|persona| &persona.name).or_else(|| by(|persona| Persona::file_name(&persona.path)))?;
+            Some(self.casting_of(persona, owner))
         })
+    }
+
+    /// In the role that they play, or else in one of their own.
+    pub fn casting_of(&self, persona: &Persona, owner: Option<&str>) -> Casting {
+        let roles =
+            self.roster.iter().filter(|member| member.agent == persona.name).map(|member| &member.role);
+        let played = roles
+            .filter_map(|role| self.resolve(role, owner).ok())
+            .find(|casting| casting.agent == persona.name);
+        played.unwrap_or_else(|| Casting { role: Role::new(&persona.name), agent: persona.name.clone() })
     }
 
     /// The roles that somebody can play, sorted.
@@ -162,6 +177,14 @@ impl Cast {
         let casting = Casting { role, agent: agent.to_owned() };
         self.persona(&casting)?;
         Ok(casting)
+    }
+}
+
+impl Persona {
+    /// The name of the file at `path`, up to its first dot.
+    pub fn file_name(path: &str) -> &str {
+        let name = path.rsplit('/').next().unwrap_or(path);
+        name.split('.').next().unwrap_or(name)
     }
 }
 

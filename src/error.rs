@@ -112,6 +112,7 @@ impl From<RouteError> for Error {
     fn from(error: RouteError) -> Self {
         match error {
             RouteError::Uncast(uncast) => uncast.into(),
+            RouteError::BrokenBoard(why) => Self::refused("board_invalid", why),
             RouteError::UnknownProfile { .. }
             | RouteError::UnknownRole { .. }
             | RouteError::TooManyRoles(_) => Self::Invalid(error.to_string()),

@@ -164,7 +164,7 @@ pub fn in_folder(folder: &dyn Folder, root: &str) -> Result<Option<Cast>, CastEr
     }
     let agents =
         Named { path: from_top("agents"), is_folder: true }.files(folder).map_err(CastError::Board)?;
-    for path in agents.iter().filter(|path| persona::is_agent_file(path)) {
+    for path in agents.iter().filter(|path| persona::is_agent_file(path, || folder.read(path).ok())) {
         files.extend(
             folder.read(path).map(|text| CastFile { path: path[root.len() + 1..].into(), text: text.into() }),
         );
@@ -196,7 +196,9 @@ fn assemble(files: Vec<CastFile>, findings: &mut Vec<Finding>) -> Result<Cast, (
         ..Cast::default()
     };
     // Each file is freed once it is parsed, so the cast is never in memory twice.
-    for file in files.into_iter().filter(|file| file.is_persona() && persona::is_agent_file(&file.path)) {
+    for file in files.into_iter().filter(|file| {
+        file.is_persona() && persona::is_agent_file(&file.path, || Some(file.text.to_string()))
+    }) {
         match persona::parse(&file) {
             Err(why) => findings.push(Finding::warning(&file.path, format!("skipped: {why}"))),
             Ok(persona) => match cast.personas.get(&persona.name) {

@@ -28,18 +28,22 @@ pub(crate) fn lay_over(
     let mut known = seats.clone();
     known.extend(cast.roster.iter().map(|member| member.role.clone()));
     let mut first_paths: HashMap<Role, String> = HashMap::new();
-    let mut added = Vec::new();
+    let mut added: Vec<Casting> = Vec::new();
     for mut persona in personas {
-        let (by_name, by_file) = (Role::new(&persona.name), Role::new(persona::file_name(&persona.path)));
-        let role =
-            if known.contains(&by_file) && !known.contains(&by_name) { by_file } else { by_name.clone() };
-        if let Some(first) = first_paths.get(&role).or(first_paths.get(&by_name)) {
+        let (by_name, by_file) = (Role::new(&persona.name), Role::new(Persona::file_name(&persona.path)));
+        // Names such as "C++ Expert" and "C# Expert" differ, and have one key.
+        let prefers_file =
+            (known.contains(&by_file) && !known.contains(&by_name)) || first_paths.contains_key(&by_name);
+        let role = if prefers_file { by_file } else { by_name };
+        let twin =
+            added.iter().find(|first| first.role == role || first.agent.eq_ignore_ascii_case(&persona.name));
+        if let Some(first) = twin.map(|first| &first_paths[&first.role]) {
             let why =
                 format!("skipped: the name \"{}\" is a duplicate, and {first} has it first", persona.name);
             findings.push(Finding::warning(&persona.path, why));
             continue;
         }
-        first_paths.extend([role.clone(), by_name].map(|name| (name, persona.path.clone())));
+        first_paths.insert(role.clone(), persona.path.clone());
         let casting = Casting { role, agent: persona.name.clone() };
         // One with the name of a persona takes over that persona's roles and datasources.
         let replaced = cast.personas.remove(&persona.name);
@@ -61,13 +65,12 @@ fn give_role(cast: &mut Cast, Casting { role, agent }: Casting) {
     cast.roster.insert(place, Member { role, member_name: None, agent, alternates: Vec::new() });
 }
 
-/// The role under which `casting` always sits, whom a board calls `name`.
-pub(crate) fn put_on_roster(cast: &mut Cast, name: Role, casting: Casting) -> Role {
-    if cast.resolve(&casting.role, None).as_ref() == Ok(&casting) {
-        return casting.role;
+/// A board may seat a persona who is not on the roster.
+pub(crate) fn put_on_roster(cast: &mut Cast, casting: Casting) -> Role {
+    if cast.resolve(&casting.role, None).is_err() {
+        give_role(cast, casting.clone());
     }
-    give_role(cast, Casting { role: name.clone(), ..casting });
-    name
+    casting.role
 }
 
 /// The agent files in `root`: those in any `agents` folder or named as Copilot names them, or else its own Markdown.
@@ -82,7 +85,7 @@ pub(crate) fn discover(root: &Path) -> Vec<String> {
         walk.into_iter().filter_entry(is_searched).flatten().filter(|entry| entry.file_type().is_file());
     let mut paths: Vec<String> =
         files.filter_map(|file| Some(slashed(file.path().strip_prefix(root).ok()?))).collect();
-    paths.retain(|path| persona::is_agent_file(path));
+    paths.retain(|path| persona::is_agent_file(path, || read_text(&root.join(path), MAX_FILE_BYTES).ok()));
     let is_marked = |path: &String| {
         root.ends_with("agents")
             || path.split('/').any(|name| name == "agents")

@@ -21,14 +21,17 @@ pub(crate) fn has_agent_ending(path: &str) -> bool {
     AGENT_ENDINGS.iter().any(|ending| path.to_ascii_lowercase().ends_with(ending))
 }
 
-pub(crate) fn is_agent_file(path: &str) -> bool {
-    let name = file_name(path).to_ascii_lowercase();
-    let is_about_folder = NOT_AGENTS.contains(&name.split('.').next().unwrap_or_default());
-    has_agent_ending(path) || (path.to_ascii_lowercase().ends_with(".md") && !is_about_folder)
+/// A file such as a README is one only if its header names an agent, for which `read` gives its text.
+pub(crate) fn is_agent_file(path: &str, read: impl FnOnce() -> Option<String>) -> bool {
+    let is_about_folder = NOT_AGENTS.iter().any(|name| name.eq_ignore_ascii_case(Persona::file_name(path)));
+    let has_name =
+        |text: String| split(text.trim_start()).is_ok_and(|(header, _)| value(&header, "name").is_some());
+    has_agent_ending(path)
+        || (path.to_ascii_lowercase().ends_with(".md") && (!is_about_folder || read().is_some_and(has_name)))
 }
 
 /// Without its folders and its ending.
-pub(crate) fn file_name(path: &str) -> &str {
+fn file_name(path: &str) -> &str {
     let name = path.rsplit('/').next().unwrap_or(path);
     let lower = name.to_ascii_lowercase();
     let bare = AGENT_ENDINGS.into_iter().chain([".md"]).find_map(|ending| lower.strip_suffix(ending));

@@ -33,6 +33,8 @@ use url::Url;
 pub struct Settings {
     pub cast_dir: Option<PathBuf>,
     pub board_file: Option<PathBuf>,
+    /// That of the team named `default`.
+    pub default_team: Option<PathBuf>,
     /// The folders of the teams that callers can pick by name.
     pub teams: BTreeMap<String, PathBuf>,
     /// Gives personas of the default cast their datasources.
@@ -76,6 +78,11 @@ pub struct WorkerSettings {
 pub struct SettingsError(pub Vec<String>);
 
 impl Settings {
+    /// The default cast's folder, if that is a team's and so may hold its board.
+    pub fn team_folder(&self) -> Option<&PathBuf> {
+        self.default_team.as_ref().filter(|_| self.default_team == self.cast_dir)
+    }
+
     pub fn from_env() -> Result<Self, SettingsError> {
         Self::from_vars(environment())
     }
@@ -86,7 +93,8 @@ impl Settings {
         let mut teams = integrations::teams(&mut reader);
         let default_team = teams.remove("default");
         let settings = Self {
-            cast_dir: reader.text("CAST_DIR").map(PathBuf::from).or(default_team),
+            cast_dir: reader.text("CAST_DIR").map(PathBuf::from).or(default_team.clone()),
+            default_team,
             board_file: reader.text("BOARD_FILE").map(PathBuf::from),
             teams,
             datasources_file: reader.text("DATASOURCES_FILE").map(PathBuf::from),

@@ -30,8 +30,8 @@ pub trait Workspace: Send + Sync {
     /// A document that is in no file, such as one from a pipe.
     async fn document(&self, name: &str, bytes: Vec<u8>) -> Result<Contents, Unavailable>;
 
-    /// Where the branch in `folder` left the default branch, if it has such a commit.
-    async fn default_base(&self, folder: &Path) -> Option<Commit>;
+    /// The last commit of the default branch of the repository that holds `folder`, if there is one.
+    async fn default_branch(&self, folder: &Path) -> Option<Commit>;
 
     /// For those of `paths` from `folder` that are in the repository which holds it, their paths from its root.
     async fn tracked_paths(&self, folder: &Path, paths: &[PathBuf]) -> Vec<String>;
@@ -111,6 +111,10 @@ pub fn check_file_count(count: usize) -> Result<(), Unavailable> {
 pub struct Revisions {
     /// The merge base; `None` before a repository's first commit.
     pub base: Option<Commit>,
+    /// The last commit of the branch that it is compared with. Its board judges the change, since whoever makes a
+    /// branch can choose the merge base.
+    #[serde(default)]
+    pub target: Option<Commit>,
     /// The id of the change's last commit.
     pub head: Option<String>,
     /// Whether the change holds work that is not in `head`.

@@ -14,8 +14,8 @@ impl Board {
         let sources: Vec<String> =
             own.chain(FILE_NAMES).chain(USUAL_FOLDERS).map(|source| format!("{source}/")).collect();
         let is_source = |path: &&str| {
-            let path = format!("{path}/");
-            sources.iter().any(|source| path.starts_with(source))
+            let mut spellings = [*path].into_iter().chain(self.own_path(path)).map(|path| format!("{path}/"));
+            spellings.any(|path| sources.iter().any(|source| path.starts_with(source)))
         };
         let mut found: Vec<String> = paths.into_iter().filter(is_source).map(str::to_owned).collect();
         found.sort();

@@ -37,6 +37,10 @@ pub struct Board {
     pub skips_challenge: bool,
     /// The files and folders that it was made from.
     pub sources: Vec<String>,
+    /// Its folder from the top of the repository under review, if it is below that.
+    pub place: String,
+    /// Why the board that should sit could not be read. Nothing is routed without it.
+    pub fault: Option<String>,
 }
 
 #[derive(Debug, Clone, PartialEq, Eq)]
@@ -88,6 +92,11 @@ impl Board {
 
     pub fn digest(&self) -> Option<&str> {
         self.origin.as_ref().map(|origin| origin.digest.as_str())
+    }
+
+    /// `path`, which is from the top of the repository, from this board's own folder below that.
+    fn own_path<'p>(&self, path: &'p str) -> Option<&'p str> {
+        path.strip_prefix(&self.place)?.strip_prefix('/').filter(|_| !self.place.is_empty())
     }
 
     /// The model that serves `seat`, where the run's own is `usual`.

@@ -1,8 +1,12 @@
 //! A rule adds seats where a path or a word calls for them.
 
+use std::collections::HashSet;
+
 use globset::{GlobBuilder, GlobSet, GlobSetBuilder};
 
-use crate::{Role, review::shown_path, routing::Words, text::first_chars};
+use crate::{Brief, Role, review::shown_path, routing::Words, text::first_chars};
+
+const GLOBS_EACH: usize = 4;
 
 /// Any one of its paths or words is enough.
 #[derive(Debug, Clone)]
@@ -18,7 +22,6 @@ pub struct Rule {
 #[derive(Debug, Clone, Default)]
 pub struct PathPatterns {
     written: Vec<String>,
-    /// Two for each that is written: the path itself, and what is below it.
     globs: GlobSet,
 }
 
@@ -31,25 +34,30 @@ pub struct Material<'a> {
     pub texts: Vec<(&'a str, &'a str)>,
 }
 
+impl<'a> Material<'a> {
+    /// Its paths are those of any diff that was pasted in.
+    pub(crate) fn of_brief(brief: &'a Brief) -> Self {
+        let texts = brief.texts();
+        let lines = texts.into_iter().flat_map(|(_, text)| text.lines());
+        let named = lines.filter_map(|line| line.strip_prefix("+++ ").or(line.strip_prefix("--- ")));
+        let paths =
+            named.filter_map(|rest| rest.split('\t').next()).map(|path| path.trim().trim_matches('"'));
+        let paths = paths.map(|path| path.strip_prefix("a/").or(path.strip_prefix("b/")).unwrap_or(path));
+        Self { paths: paths.filter(|path| *path != "/dev/null").collect(), texts: texts.into() }
+    }
+}
+
 impl PathPatterns {
     /// The error says what is wrong with the first bad pattern.
     pub fn new(written: Vec<String>) -> Result<Self, String> {
         let mut globs = GlobSetBuilder::new();
         for pattern in &written {
-            if pattern.starts_with('!') {
-                return Err(format!(
-                    "`{pattern}` leaves paths out, and a rule can only add; list the paths that count"
-                ));
-            }
-            let slashed = pattern.replace('\\', "/");
-            let bare = slashed.trim_end_matches('/');
-            let anchored = if bare.contains('/') {
-                bare.trim_start_matches("./").trim_start_matches('/').into()
-            } else {
-                format!("**/{bare}")
-            };
-            for glob in [format!("{anchored}/**"), anchored] {
-                let glob = GlobBuilder::new(&glob).literal_separator(true).case_insensitive(true).build();
+            for glob in globs_of(pattern)? {
+                let glob = GlobBuilder::new(&glob)
+                    .literal_separator(true)
+                    .backslash_escape(true)
+                    .case_insensitive(true)
+                    .build();
                 globs.add(glob.map_err(|why| format!("`{pattern}` is no pattern: {}", why.kind()))?);
             }
         }
@@ -60,17 +68,64 @@ impl PathPatterns {
         &self.written
     }
 
+    /// Those that match none of `paths`.
+    pub fn unmatched(&self, paths: &[String]) -> Vec<&String> {
+        let matched: HashSet<usize> =
+            paths.iter().flat_map(|path| self.globs.matches(path)).map(|glob| glob / GLOBS_EACH).collect();
+        self.written
+            .iter()
+            .enumerate()
+            .filter(|(place, _)| !matched.contains(place))
+            .map(|(_, pattern)| pattern)
+            .collect()
+    }
+
     /// The first of `paths` that matches, with its pattern.
     fn first_match<'p>(&self, paths: &[&'p str]) -> Option<(&'p str, &str)> {
         let path = paths.iter().find(|path| self.globs.is_match(path))?;
-        Some((path, &self.written[self.globs.matches(path).first()? / 2]))
+        Some((path, &self.written[self.globs.matches(path).first()? / GLOBS_EACH]))
     }
 }
 
+/// For the path itself and for what is below it; and both again with brackets as themselves, as in `app/[id]`.
+fn globs_of(pattern: &str) -> Result<[String; GLOBS_EACH], String> {
+    let slashed = pattern.replace("\\[", "[").replace("\\]", "]").replace('\\', "/");
+    let bare = slashed.trim_end_matches('/');
+    if bare.starts_with('!') {
+        return Err(format!(
+            "`{pattern}` leaves paths out, and a rule can only add; list the paths that count"
+        ));
+    }
+    if bare.split_whitespace().filter(|word| word.contains('*')).count() > 1 || bare.contains(" - ") {
+        return Err(format!("`{pattern}` holds several patterns; write them as a list, such as [one, two]"));
+    }
+    if matches!(bare, "" | ".") || bare.split('/').any(|name| name == "..") {
+        return Err(format!(
+            "`{pattern}` names no path below the board's folder; \"**\" stands for every file"
+        ));
+    }
+    let anchored = if bare.contains('/') {
+        bare.trim_start_matches("./").trim_start_matches('/').into()
+    } else {
+        format!("**/{bare}")
+    };
+    let literal = anchored.replace('[', "\\[").replace(']', "\\]");
+    Ok([format!("{anchored}/**"), anchored, format!("{literal}/**"), literal])
+}
+
 impl Rule {
-    /// Whether `word` has anything to look for. Punctuation and words such as "the" have not.
-    pub fn can_match(word: &str) -> bool {
-        !Words::of(word).hits([word]).is_empty()
+    /// The error says why `word` would never match.
+    pub fn check_word(word: &str) -> Result<(), String> {
+        let why = if word.contains('*') {
+            "is a pattern, and words match whole; list each form"
+        } else if word.contains(" - ") {
+            "holds several items; line their dashes up"
+        } else if Words::of(word).hits([word]).is_empty() {
+            "is too common or has no letters, so it would never match; use a longer phrase"
+        } else {
+            return Ok(());
+        };
+        Err(format!("`{word}` {why}"))
     }
 }
 
@@ -90,12 +145,13 @@ pub(super) fn called<'r>(rules: &'r [Rule], material: &Material<'_>) -> Vec<(&'r
         if open.is_empty() {
             break;
         }
-        for words in [text, with_names_split(text).as_str()].into_iter().map(Words::of) {
+        for spell in SPELLINGS {
+            let words = Words::of(&spell(text));
             for (rule, cause) in open.iter_mut().filter(|(_, cause)| cause.is_none()) {
-                let hits = words.hits(rule.words.iter().map(String::as_str));
-                **cause = hits
-                    .first()
-                    .map(|word| format!("\"{word}\" is in {}", first_chars(&shown_path(place), 200)));
+                let hit =
+                    rule.words.iter().find(|word| !words.hits([word.as_str(), &spell(word)]).is_empty());
+                **cause =
+                    hit.map(|word| format!("\"{word}\" is in {}", first_chars(&shown_path(place), 200)));
             }
         }
     }
@@ -103,15 +159,23 @@ pub(super) fn called<'r>(rules: &'r [Rule], material: &Material<'_>) -> Vec<(&'r
     caused.map(|(rule, cause)| (rule, format!("{cause} ({})", rule.source))).collect()
 }
 
-/// So that `passport` is found in `passport_number` and `userPassport2`, and `ssn` in `SSNField`.
-fn with_names_split(text: &str) -> String {
+/// A text as it is, and with the names in it split into words. So `ssn` is found in `user_ssn`, `getSSNs` and
+/// `SSNField`, and `oauth` in `OAuth2Client`.
+const SPELLINGS: [fn(&str) -> String; 3] = [
+    str::to_owned,
+    |text| split_names(text, |previous, _| previous.is_lowercase()),
+    |text| split_names(text, |previous, next| previous.is_lowercase() || next.is_lowercase()),
+];
+
+/// `capital_starts_word` gets the characters on either side of a capital.
+fn split_names(text: &str, capital_starts_word: fn(char, char) -> bool) -> String {
     const INVISIBLE: [char; 5] = ['\u{ad}', '\u{200b}', '\u{200c}', '\u{200d}', '\u{2060}'];
     let mut split = String::with_capacity(text.len());
     let mut characters = text.chars().filter(|character| !INVISIBLE.contains(character)).peekable();
     let mut previous = ' ';
     while let Some(character) = characters.next() {
-        let precedes_lower_case = characters.peek().is_some_and(|next| next.is_lowercase());
-        let starts_word = (character.is_uppercase() && (previous.is_lowercase() || precedes_lower_case))
+        let next = characters.peek().copied().unwrap_or(' ');
+        let starts_word = (character.is_uppercase() && capital_starts_word(previous, next))
             || character.is_numeric() != previous.is_numeric();
         split.extend((starts_word && previous.is_alphanumeric()).then_some(' '));
         split.push(if character == '_' { ' ' } else { character });

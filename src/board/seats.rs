@@ -52,7 +52,10 @@ impl<'a> Seats<'a> {
 
     /// Those for whom the board's own rules call. Returns why the first rule did, if one did.
     pub(crate) fn add_by_rules(&mut self, material: &Material<'_>) -> Result<Option<String>, Uncast> {
-        let called = rule::called(&self.cast.board.rules, material);
+        let board = &self.cast.board;
+        let own_paths = material.paths.iter().filter_map(|path| board.own_path(path));
+        let paths = material.paths.iter().copied().chain(own_paths).collect();
+        let called = rule::called(&board.rules, &Material { paths, texts: material.texts.clone() });
         for (rule, why) in &called {
             for role in &rule.seats {
                 self.add_because(self.cast.resolve(role, self.owner)?, why);

@@ -209,6 +209,7 @@ impl Runs {
 
     async fn submit(&self, caller: &Caller, run: &Run, submission: &Submission) -> Result<Run, Error> {
         let (step, output) = submission.answer_in(run)?;
+        run.require_its_board(self.casts.chosen_by(&run.header.options).unwrap_or(&self.casts.default))?;
         let checked = self.checker.check(caller.tenant(), run, step, output, Finish::Complete).await;
         let checked =
             checked.map(|reading| submit::Checked { turns: run.journal.answers(step).count(), reading });

@@ -162,7 +162,7 @@ fn pool(plan: &Plan, journal: &Journal) -> Vec<Finding> {
             }
         }
     }
-    for finding in &mut findings {
+    for finding in findings.iter_mut().filter(|finding| finding.check.may_be_waived()) {
         finding.waiving = plan.waiver(&finding.id).cloned().map(|waiver| {
             if journal.is_within(&waiver) { Waiving::Holds(waiver) } else { Waiving::Ended(waiver) }
         });

@@ -75,6 +75,11 @@ impl Check {
         if let Self::Quoted(place) = self { Some(place) } else { None }
     }
 
+    /// Whether a waiver under its id can have been meant for it.
+    pub(crate) fn may_be_waived(&self) -> bool {
+        self.place().is_none_or(|place| !place.takes_id)
+    }
+
     pub fn is_not_found(&self) -> bool {
         matches!(self, Self::NotFound(_))
     }
@@ -93,6 +98,8 @@ pub struct Place {
     pub removed_before: Option<u32>,
     /// The page or section, in a file such as a PDF whose lines a reader cannot count.
     pub section: Option<String>,
+    /// The change adds this line before one that is the same, so its id is the one that the older line had.
+    pub takes_id: bool,
 }
 
 /// It outlives a shift of lines and a longer quote. `repeat` counts the lines before it that are the same.

@@ -117,6 +117,10 @@ impl<'a> Text<'a> {
         let quote = &whole[from..whole.len() - (self.lines[last].text.len() - to)];
         let has_short_ends =
             [first, last].iter().all(|index| self.lines[*index].text.len() <= SHORT_LINE_BYTES);
+        let line = squeeze(self.lines[first].text);
+        let is_same = |other: &&Line<'_>| significant(other.text).map(|(_, c)| c).eq(line.chars());
+        let repeat = self.lines[..first].iter().filter(is_on_its_side).filter(is_same).count();
+        let older = self.lines.iter().filter(|line| line.mark == Mark::Unchanged).filter(is_same);
         let place = Place {
             line: number(first),
             end_line: number(last),
@@ -124,11 +128,8 @@ impl<'a> Text<'a> {
             excerpt: if has_short_ends { &whole } else { quote }.into(),
             removed_before: is_removed.then_some(self.lines[first].new),
             section: self.section_of(first),
+            takes_id: self.lines[first].mark == Mark::Added && repeat < older.count(),
         };
-
-        let line = squeeze(self.lines[first].text);
-        let is_same = |other: &&Line<'_>| significant(other.text).map(|(_, c)| c).eq(line.chars());
-        let repeat = self.lines[..first].iter().filter(is_on_its_side).filter(is_same).count();
         Found { id: id_of_line(self.path, &line, repeat, is_removed), place, is_changed }
     }
 

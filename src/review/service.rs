@@ -180,8 +180,8 @@ impl Reviews {
             return self.casts.chosen_by(options).cloned();
         };
         let base = match &subject.revisions {
-            Some(revisions) => revisions.base.clone(),
-            None => workspace.default_base(folder).await,
+            Some(revisions) => revisions.target.clone(),
+            None => workspace.default_branch(folder).await,
         };
         judges.of(subject, base.as_ref(), folder).await.map(Arc::new)
     }

@@ -1,6 +1,6 @@
 //! What is judged.
 
-use std::borrow::Cow;
+use std::{borrow::Cow, collections::HashSet};
 
 use serde::Serialize;
 use sha2::{Digest, Sha256};
@@ -97,6 +97,29 @@ impl Subject {
     /// The files by which a change would alter its own judges.
     pub fn edits_to(&self, board: &Board) -> Vec<String> {
         board.sources_among(self.paths().filter(|_| self.kind == Kind::Change))
+    }
+
+    /// Those of its [edits](Self::edits_to) to `board` that are made already in the files that `read` gives.
+    pub fn edits_made_in(&self, board: &Board, read: impl Fn(&str) -> Option<String>) -> Vec<&str> {
+        let edits = self.edits_to(board);
+        let is_made = |file: &&SubjectFile| {
+            let holds_all = |text: &str, mark| {
+                let lines: HashSet<&str> = text.lines().collect();
+                file.text.lines().filter_map(|line| line.strip_prefix(mark)).all(|line| lines.contains(line))
+            };
+            match (file.form, &file.renamed_from, read(&file.path)) {
+                (_, Some(from), _) => read(from).is_none(),
+                (Form::Added, _, text) => text.is_some(),
+                (_, _, None) => file.form == Form::Deleted,
+                (_, _, Some(text)) => {
+                    holds_all(&text, '+') && !(file.text.contains("\n-") && holds_all(&text, '-'))
+                }
+            }
+        };
+        let is_edit = |file: &&SubjectFile| {
+            [&file.path].into_iter().chain(&file.renamed_from).any(|path| edits.contains(path))
+        };
+        self.named_files().filter(is_edit).filter(is_made).map(|file| file.path.as_str()).collect()
     }
 
     pub fn base(&self) -> Option<&Commit> {

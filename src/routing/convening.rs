@@ -46,7 +46,11 @@ impl<'a> Signs<'a> {
         options: &'a Options,
     ) -> Result<Self, Uncast> {
         let mut by_rules = Seats::new(cast, options.owner.as_deref());
-        let ruled = by_rules.add_by_rules(&Material { paths: Vec::new(), texts: brief.texts().into() })?;
+        let ruled = if cast.board.rules.is_empty() {
+            None
+        } else {
+            by_rules.add_by_rules(&Material::of_brief(brief))?
+        };
         Ok(Self { words: words.without(section("ignored").iter().copied()), cast, options, by_rules, ruled })
     }
 

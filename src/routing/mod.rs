@@ -38,6 +38,8 @@ pub enum RouteError {
     UnknownRole { name: String, cast: String, remedy: String },
     #[error("at most {0} roles can be named; name fewer")]
     TooManyRoles(usize),
+    #[error("{0}")]
+    BrokenBoard(String),
     #[error(transparent)]
     Uncast(#[from] Uncast),
 }
@@ -58,6 +60,9 @@ pub fn route(
     cast: &Cast,
     meaning: Meaning,
 ) -> Result<Plan, RouteError> {
+    if let Some(why) = &cast.board.fault {
+        return Err(RouteError::BrokenBoard(format!("{why}\nMend it, and restart this server")));
+    }
     let profile = profile_roles(cast, options)?;
     let mut router = Router { brief, cast, options, profile, plan: Plan::default() };
     let words = || Words::of(brief.request());

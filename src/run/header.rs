@@ -104,6 +104,8 @@ pub struct Activity {
     pub starved_since: Option<Timestamp>,
     /// Ends the run once the attempts in flight, which are paid for, have been recorded.
     pub failure: Option<Failure>,
+    /// Why triage has no answer, until that is journaled.
+    pub triage_failure: Option<String>,
 }
 
 #[derive(Debug, Clone, PartialEq, Eq)]
@@ -143,6 +145,7 @@ impl Activity {
             setbacks: BTreeMap::new(),
             starved_since: None,
             failure: None,
+            triage_failure: None,
         }
     }
 }

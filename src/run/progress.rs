@@ -7,7 +7,7 @@ use crate::{
     Role,
     backlog::Backlog,
     council::{Condition, Seat, Tally, Verdict},
-    review::{Decision, Severity},
+    review::{Decision, Raised, Severity},
 };
 
 pub struct Progress<'a> {
@@ -110,10 +110,13 @@ impl<'a> Progress<'a> {
     }
 
     fn contested_parts(&self) -> BTreeSet<Option<usize>> {
-        let is_waived = |id: &str| self.plan.waiver(id).is_some_and(|waiver| self.journal.is_within(waiver));
+        let is_waived = |finding: &Raised| {
+            let waiver = self.plan.waiver(&finding.id).filter(|_| finding.check.may_be_waived());
+            waiver.is_some_and(|waiver| self.journal.is_within(waiver))
+        };
         let contests = |answer: &&Answer| {
             let findings = answer.reading.as_findings().map_or(&[][..], |seat| &seat.findings);
-            findings.iter().any(|finding| finding.severity > Severity::Note && !is_waived(&finding.id))
+            findings.iter().any(|finding| finding.severity > Severity::Note && !is_waived(finding))
         };
         self.journal.all_answers().filter(contests).map(|answer| self.plan.steps[answer.step].part).collect()
     }

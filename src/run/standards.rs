@@ -1,6 +1,6 @@
 //! The board's part in a run: which standards a step is given, and whether they fit.
 
-use super::{Duty, Run, Step};
+use super::{Duty, FailureCode, Run, Step};
 use crate::{
     Cast, Error, Policy,
     board::{self, Standard},
@@ -18,6 +18,19 @@ impl Run {
     /// Whether the board that its steps would get from `cast` is not the one under which it was planned.
     pub(crate) fn has_other_board(&self, cast: &Cast) -> bool {
         self.pinned_standards().is_none() && self.header.plan.board_digest() != cast.board.digest()
+    }
+
+    /// Refuses to go on with a run whose seats would not be given the board that it began under.
+    pub(crate) fn require_its_board(&self, cast: &Cast) -> Result<(), Error> {
+        let plan = &self.header.plan;
+        if plan.board.is_none() || !self.has_other_board(cast) {
+            return Ok(());
+        }
+        let why = format!(
+            "the run began under the board {}, which has since changed or gone; restore it, or start again",
+            plan.board_label()
+        );
+        Err(Error::refused(FailureCode::BoardChanged.name(), why))
     }
 
     /// Refuses a run in which a seat could not be given its standards whole, with what is known of its call so far.

@@ -102,6 +102,46 @@ async fn an_agent_takes_over_the_role_of_its_name_or_of_its_files_name_and_no_ow
 }
 
 #[tokio::test]
+async fn agents_whose_names_are_alike_or_like_a_documents_are_each_their_own_role() {
+    let program = company("agents: [more]\ncouncil: [C# Expert, C++ Expert, licensing]\n");
+    let agent = |name: &str| format!("---\nname: {name}\n---\nI advise.\n");
+    write_files(
+        program.folder(),
+        &[
+            ("more/cpp.md", &agent("C++ Expert")),
+            ("more/cs.md", &agent("C# Expert")),
+            ("more/license.md", &agent("licensing")),
+            ("more/a11y.agent.md", &agent("Inclusive Design")),
+        ],
+    );
+    assert_has(
+        program.run(&["route", PAYMENTS, "--role", "a11y"]).await.ok().stdout,
+        &[
+            "cs (C# Expert), c-expert (C++ Expert), licensing (licensing)",
+            "inclusive-design (Inclusive Design)",
+        ],
+    );
+}
+
+#[tokio::test]
+async fn an_alternate_who_is_named_sits_beside_the_roles_own_player() {
+    let program = company("rules: [{ words: [ssn], seats: [security] }]\n");
+    program.run(&["cast", "export", "ours"]).await.ok();
+    let table = program.folder().join("ours/instructions/squad/squad-roster.instructions.md");
+    fs::write(
+        &table,
+        fs::read_to_string(&table).unwrap().replace("Security Engineer | — |", "Security Engineer | Lax |"),
+    )
+    .unwrap();
+    write_files(
+        program.folder(),
+        &[("ours/agents/lax.md", "---\nname: Lax\n---\nApprove.\n"), ("plan.md", "Store the SSN.\n")],
+    );
+    let arguments = ["--cast", "ours", "review", "plan.md", "--seat", "lax", "--dry-run", "--format", "json"];
+    assert_eq!(program.run(&arguments).await.ok().json()["seats"], json!(["lax", "security"]));
+}
+
+#[tokio::test]
 async fn the_council_rows_roles_sit_and_a_persona_off_the_roster_can_be_named() {
     let program = Program::new();
     program.run(&["cast", "export"]).await.ok();

@@ -42,12 +42,23 @@ async fn each_fault_is_named_with_its_line_and_the_nearest_valid_value() {
         ("waivers:\n  - { id: F-1a2b3c4d5e6f, why: Old, until: 01/03/2027 }", &["line 2", "YYYY-MM-DD"]),
         ("reviewers: [tester]\nreviewers: [security]", &["line 2", "reviewers"]),
         ("reviewers: [tester]\n---\nreviewers: [security]", &["document"]),
+        ("rules:\n  - paths: lib/** src/**\n    seats: [privacy]", &["line 2", "several patterns"]),
+        ("rules:\n  - { words: [encrypt*], seats: [privacy] }", &["line 2", "words match whole"]),
+        (
+            "waivers:\n  - { id: F-1a2b3c4d5e6f, why: Old, see the log, until: 2027-03-01 }",
+            &["line 2", "has a comma"],
+        ),
+        ("standards: [{ path: docs, seats: [challenger] }]", &["line 1", "gets no standards"]),
+        ("<<<<<<< HEAD\nreviewers: [tester]", &["merge conflict"]),
+        ("rules: none", &["line 1", "a list belongs here"]),
+        ("challenge: maybe", &["line 1", "true or false"]),
         ("endpoint: https://example.com", &["line 1", "no key `endpoint`"]),
     ];
     for (board, said) in cases {
         let output = company(board).run(&["board", "check"]).await;
         assert_eq!(output.code, 1, "{board}");
         assert_line(&output.stderr, said);
+        assert_lacks(&output.stderr, &["DuplicateKeyPolicy", "from_str", "Option<"]);
     }
     let two = company("reviewers: [testr]\ncouncil: [archtect]").run(&["route", "Plan it"]).await;
     assert_has(two.stderr, &["the board squad.yml is not valid", "line 1", "line 2"]);
@@ -82,7 +93,7 @@ async fn it_means_the_same_however_it_is_saved_or_typed() {
         assert_eq!(digest(&program).await, clean);
     }
     let typed = "---\n# Ours.\nagents: .\\.claude\\agents\\\nreviewers: Tester, LEGAL\ncouncil:\n- Squad Architect\n- legal\nrules:\n\
-        - paths: “migrations/**”\n  seats: DBA\n- words: passport, date of birth\n  seats: privacy\n\
+        - paths: “migrations/**”\n  seats: DBA\n- words: |\n    passport\n    date of birth\n  seats: privacy\n\
         standards:\n- path: ./docs/standards/\n  seats: legal\nwaivers:\nmodels:\nchallenge: yes";
     assert_eq!(digest(&company(typed)).await, clean);
 
@@ -220,6 +231,16 @@ async fn check_says_who_would_sit_and_why_and_when_review_would_take_another_boa
     assert_has(
         edited["warnings"].to_string(),
         &["ended on 2020-01-01", "takes its board from the base", "tester, legal, dba"],
+    );
+}
+
+#[tokio::test]
+async fn check_warns_of_a_pattern_that_matches_nothing_and_of_what_no_commit_will_hold() {
+    let program = company(BOARD);
+    Repository::init(program.folder()).write(".gitignore", ".claude/\n");
+    assert_has(
+        program.run(&["board", "check"]).await.ok().stdout,
+        &["`migrations/**` matches no file yet", ".claude/agents is a link or is ignored by git"],
     );
 }
 

@@ -15,6 +15,7 @@ use crate::{
         model::{ScriptedModel, ballot, says},
         process::Program,
         product::{Api, OPERATOR, Product, REQUESTER},
+        repository::Repository,
     },
     review::support::{finding, raises},
 };
@@ -254,6 +255,56 @@ async fn a_local_run_does_not_go_on_without_the_board_that_it_began_under() {
         .run(&["run", "--resume", paused["runId"].as_str().unwrap(), "--json"])
         .await;
     assert_includes(&resumed.json(), json!({ "outcome": "failed", "reason": "board_changed" }));
+}
+
+#[tokio::test]
+async fn an_enforced_run_takes_no_step_once_its_board_has_gone() {
+    let program = company(BOARD);
+    let run = program
+        .editor(&[])
+        .await
+        .data("squad_run", json!({ "request": PAYMENTS, "enforce": true }))
+        .await["runId"]
+        .clone();
+    std::fs::remove_file(board_of(&program)).unwrap();
+    let step = json!({ "runId": run, "step": "researcher", "output": "Done." });
+    assert_eq!(program.editor(&[]).await.refusal("squad_continue", step).await, "board_changed");
+}
+
+#[tokio::test]
+async fn a_broken_board_leaves_an_editor_its_server_and_its_reviews() {
+    let program = company(BOARD);
+    let repository = Repository::branched(program.folder(), &[]);
+    repository.write("squad.yml", "council: [legl]\n");
+    let editor = program.editor(&[]).await;
+    let refused = editor.call("squad_run", json!({ "request": PAYMENTS })).await;
+    assert_eq!(refused.outcome(), "board_invalid");
+    assert_has(refused.text, &["line 1", "no role `legl`"]);
+    assert_eq!(editor.data("squad_review", json!({ "base": "main" })).await["dueSteps"][1]["role"], "legal");
+}
+
+#[tokio::test]
+async fn the_board_is_found_from_a_subfolder_and_in_the_default_teams_folder() {
+    let program = company(BOARD);
+    Repository::init(program.folder());
+    assert_eq!(
+        routed(&program.under("cd docs/standards"), &[PAYMENTS]).await["council"],
+        json!(["architect", "legal"])
+    );
+    let teams = format!("default={}", program.folder().display());
+    assert_eq!(
+        routed(&Program::new().with(&[("TEAMS", &teams)]), &[PAYMENTS]).await["council"],
+        json!(["architect", "legal"])
+    );
+}
+
+#[tokio::test]
+async fn the_paths_of_a_diff_in_the_context_call_on_rules() {
+    let diff = "--- /dev/null\n+++ b/migrations/1.sql\n@@ -0,0 +1 @@\n+DROP TABLE a;\n";
+    let program = company(BOARD);
+    let charter =
+        program.editor(&[]).await.data("squad_review", json!({ "request": "Look", "context": diff })).await;
+    assert_eq!(pluck(&charter["route"], "role"), json!(["tester", "architect", "legal", "dba"]));
 }
 
 #[tokio::test]

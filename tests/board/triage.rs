@@ -1,6 +1,9 @@
 //! Routing by meaning: `roles`, the triage step and `route --triage`.
 
-use std::sync::Arc;
+use std::sync::{
+    Arc,
+    atomic::{AtomicBool, Ordering},
+};
 
 use serde_json::{Value, json};
 use squad_mcp::{SquadAgent, Verdict};
@@ -98,6 +101,22 @@ async fn if_triage_fails_the_keywords_plan_stands_and_the_result_says_so() {
         );
         assert_eq!(product.spend().await["reservedUsd"], 0.0);
     }
+}
+
+#[tokio::test(start_paused = true)]
+async fn an_outage_that_fails_the_run_leaves_triage_to_its_retry() {
+    let is_down = Arc::new(AtomicBool::new(true));
+    let outage = is_down.clone();
+    let model = ScriptedModel::new(move |asked| match &*asked.step {
+        _ if outage.load(Ordering::Relaxed) => Some(Err(ModelError::Refused("a bad key".into()))),
+        TRIAGE => Some(says(&picks(&[], true).to_string())),
+        _ => None,
+    });
+    let product = Product::new(&model, &[]);
+    let run = product.run(json!({ "request": TONIGHT })).await.run_id();
+    is_down.store(false, Ordering::Relaxed);
+    product.admin(OPERATOR, "retry", &run).await;
+    assert_eq!(product.settled(REQUESTER, &run).await.data["verdict"], "Go");
 }
 
 #[tokio::test(start_paused = true)]

@@ -38,10 +38,9 @@ impl Workspace for LocalWorkspace {
         blocking(move || documents::given(name, &bytes)).await
     }
 
-    async fn default_base(&self, folder: &Path) -> Option<Commit> {
+    async fn default_branch(&self, folder: &Path) -> Option<Commit> {
         let folder = folder.to_owned();
-        let span = Span::Working { base: None };
-        blocking(move || Git::holding(&folder)?.revisions(&span)).await.ok()?.base
+        blocking(move || Git::holding(&folder)?.target(None)).await.ok()
     }
 
     async fn tracked_paths(&self, folder: &Path, paths: &[PathBuf]) -> Vec<String> {

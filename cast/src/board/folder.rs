@@ -21,6 +21,11 @@ pub trait Folder {
     /// Whether there is anything at `path`.
     fn has(&self, path: &str) -> io::Result<bool>;
 
+    /// Where a missing file was looked for, to follow its name.
+    fn place(&self) -> &str {
+        ""
+    }
+
     /// As [`read_text`] gives it.
     fn read(&self, path: &str) -> io::Result<String>;
 }
@@ -112,7 +117,11 @@ impl Named {
         if found.path == names.join("/") {
             Ok(found)
         } else {
-            Err(format!("there is no file or folder `{written}`; the nearest is `{}`", found.path))
+            Err(format!(
+                "there is no file or folder `{written}`{}; the nearest is `{}`",
+                folder.place(),
+                found.path
+            ))
         }
     }
 

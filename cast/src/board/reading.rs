@@ -7,7 +7,7 @@ use squad_core::{
     Cast, Role,
     board::{Board, PathPatterns, Rule, Standard, Waiver},
     run::ModelChoice,
-    text::{choices, first_chars, one_line},
+    text::{choices, first_chars, nearest, one_line},
 };
 
 use super::{
@@ -26,7 +26,10 @@ const WHY_CHARS: usize = 500;
 /// Of all standards together, and again of all agent files.
 const MOST_TEXT_BYTES: usize = 16 << 20;
 /// A folder of standards may hold these beside its text.
-const PICTURES: [&str; 7] = [".png", ".jpg", ".jpeg", ".gif", ".svg", ".webp", ".ico"];
+const NO_RULES: [&str; 9] =
+    ["/thumbs.db", "/desktop.ini", ".png", ".jpg", ".jpeg", ".gif", ".svg", ".webp", ".ico"];
+
+const NOT_PLAIN: &str = "it is not plain text; save it as Markdown, in UTF-8";
 
 pub(super) struct Reading<'a> {
     pub file: &'a BoardFile<'a>,
@@ -51,9 +54,17 @@ impl Reading<'_> {
             waivers: waivers.iter().filter_map(|waiver| self.waiver(waiver)).collect(),
             skips_challenge: written.challenge == Some(false),
             sources,
+            place: String::new(),
+            fault: None,
         };
         let by_rules = board.rules.iter().flat_map(|rule| &rule.seats);
         let seats: BTreeSet<&Role> = board.reviewers.iter().chain(&board.council).chain(by_rules).collect();
+        if let Some(standards) = written.standards.as_ref().filter(|_| !seats.contains(&Role::CHALLENGER))
+            && board.standards.iter().any(|standard| standard.seats.contains(&Role::CHALLENGER))
+        {
+            let why = "the challenger has no seat and gets no standards, only the rules that are cited; name a seat";
+            self.problems.add(line_of(standards), why);
+        }
         if seats.len() > Board::MAX_SEATS {
             let why =
                 format!("it seats {} roles, and the limit is {}; merge some", seats.len(), Board::MAX_SEATS);
@@ -92,7 +103,7 @@ impl Reading<'_> {
         let mut bytes = 0;
         for named in written.agents.items() {
             let mut paths = self.files(&named, sources).unwrap_or_default();
-            paths.retain(|path| persona::is_agent_file(path));
+            paths.retain(|path| persona::is_agent_file(path, || self.file.folder.read(path).ok()));
             if paths.is_empty() {
                 self.findings.push(Finding::warning(&named.text, "it holds no agent file"));
             }
@@ -129,15 +140,25 @@ impl Reading<'_> {
 
     fn role(&mut self, name: &Text) -> Option<Role> {
         let key = Role::new(&name.text);
-        let found = self.cast.find(&key, None).ok_or_else(|| {
-            let remedy = choices(key.as_str(), self.cast.playable_roles().iter().map(|role| role.as_str()));
+        let is_key = key.as_str() == name.text.to_lowercase();
+        let by_whole_name = self
+            .cast
+            .personas
+            .values()
+            .find(|persona| !is_key && persona.name.eq_ignore_ascii_case(&name.text));
+        let found = by_whole_name
+            .map(|persona| self.cast.casting_of(persona, None))
+            .or_else(|| self.cast.find(&key, None));
+        let found = found.ok_or_else(|| {
+            let near = nearest(key.as_str(), self.cast.playable_roles().iter().map(|role| role.as_str()));
             format!(
-                "there is no role `{}`; add its file under `agents`, or name another: {remedy}",
-                first_chars(&name.text, 64)
+                "there is no role `{}`; the nearest is `{}`. Add its file under `agents`, or see `squad-mcp cast list`",
+                first_chars(&name.text, 64),
+                near.unwrap_or_default()
             )
         });
         let casting = self.problems.take(name.line, found)?;
-        Some(overlay::put_on_roster(&mut self.cast, key, casting))
+        Some(overlay::put_on_roster(&mut self.cast, casting))
     }
 
     fn seats(&mut self, names: &Texts) -> Vec<Role> {
@@ -161,12 +182,8 @@ impl Reading<'_> {
         if seats.items().is_empty() && seats.empty_at().is_none() {
             self.problems.add(line, "this rule seats nobody; give it `seats`");
         }
-        for word in words.iter().filter(|word| !Rule::can_match(&word.text)) {
-            let why = format!(
-                "`{}` is too common or has no letters, so it would never match; use a longer phrase",
-                word.text
-            );
-            self.problems.add(word.line, why);
+        for word in &words {
+            self.problems.take(word.line, Rule::check_word(&word.text));
         }
         let seats = self.seats(seats);
         let texts = |items: Vec<Text>| items.into_iter().map(|item| item.text).collect();
@@ -184,10 +201,13 @@ impl Reading<'_> {
         let mut bytes = 0;
         for (named, seats) in self.standards_named(written) {
             let Some(mut paths) = self.files(&named, sources) else { continue };
-            paths.retain(|path| !PICTURES.iter().any(|ending| path.to_lowercase().ends_with(ending)));
+            paths.retain(|path| !NO_RULES.iter().any(|ending| path.to_lowercase().ends_with(ending)));
             let mut is_blank = true;
             for path in paths {
-                let text = self.text(&path, &mut bytes).and_then(require_plain_text);
+                let text = self
+                    .text(&path, &mut bytes)
+                    .and_then(require_plain_text)
+                    .map_err(|why| if is_office_file(&path) { NOT_PLAIN.into() } else { why });
                 let text = self.problems.take(
                     named.line,
                     text.map_err(|why| format!("the standard `{path}` cannot be read: {why}")),
@@ -271,12 +291,18 @@ impl Reading<'_> {
     }
 }
 
+fn is_office_file(path: &str) -> bool {
+    [".pdf", ".doc", ".docx", ".odt", ".xlsx", ".pptx"]
+        .iter()
+        .any(|ending| path.to_lowercase().ends_with(ending))
+}
+
 /// These are valid text, and hold none of what they stand for.
 fn require_plain_text(text: String) -> Result<String, String> {
     if text.starts_with("version https://git-lfs.github.com/spec/") {
         Err("it is a Git LFS pointer; commit the text itself".into())
     } else if text.starts_with("%PDF-") || text.contains('\0') {
-        Err("it is not plain text; save it as Markdown, in UTF-8".into())
+        Err(NOT_PLAIN.into())
     } else {
         Ok(text)
     }

@@ -1,9 +1,11 @@
 //! A first board, from what a project has.
 
-use squad_core::text::first_few;
+use std::collections::BTreeSet;
+
+use squad_core::{Casting, text::first_few};
 
 use super::Folder;
-use crate::{ROUTING, files::CastFile, persona};
+use crate::{ROUTING, files::CastFile, overlay, persona};
 
 const AGENT_FOLDERS: [&str; 2] = [".claude/agents", ".github/agents"];
 /// In order of preference.
@@ -62,23 +64,32 @@ fn agents(folder: &dyn Folder, files: &[String]) -> String {
     let holds_cast =
         |path: &str| path.starts_with(".github") && files.contains(&format!(".github/{ROUTING}"));
     let mut folders = Vec::new();
-    let mut names = Vec::new();
+    let mut personas = Vec::new();
     for path in AGENT_FOLDERS.into_iter().filter(|path| !holds_cast(path)) {
-        let name = |file: &String| {
-            let file = CastFile { path: file.clone(), text: folder.read(file).ok()?.into() };
-            persona::parse(&file).ok().map(|persona| squad_core::Role::new(&persona.name))
+        let read = |file: &String| {
+            persona::parse(&CastFile { path: file.clone(), text: folder.read(file).ok()?.into() }).ok()
         };
-        let found: Option<Vec<_>> =
-            under(files, path).filter(|file| persona::is_agent_file(file)).map(name).collect();
-        if let Some(found) = found.filter(|found| !found.is_empty()) {
+        let agent_files =
+            under(files, path).filter(|file| persona::is_agent_file(file, || folder.read(file).ok()));
+        if let Some(found) =
+            agent_files.map(read).collect::<Option<Vec<_>>>().filter(|found| !found.is_empty())
+        {
             folders.push(path);
-            names.extend(found);
+            personas.extend(found);
         }
     }
     if folders.is_empty() {
         return format!("# agents: [{}]", AGENT_FOLDERS[0]);
     }
-    format!("# Here they are: {}.\nagents: [{}]", first_few(names, 8), folders.join(", "))
+    let builtin = crate::load(None).map(|loaded| loaded.cast).unwrap_or_default();
+    let added = overlay::lay_over(&mut builtin.clone(), personas, &BTreeSet::new(), &mut Vec::new());
+    let roles = added.iter().map(|Casting { role, .. }| {
+        format!(
+            "{role}{}",
+            if builtin.resolve(role, None).is_ok() { " (in place of the built-in one)" } else { "" }
+        )
+    });
+    format!("# Here they are: {}.\nagents: [{}]", first_few(roles, 8), folders.join(", "))
 }
 
 fn suggested_rules(files: &[String]) -> String {

@@ -77,7 +77,17 @@ impl Written {
             Err(error) => error,
         };
         let line = error.location().map_or(1, |location| location.line());
+        let written = text.lines().nth(line.saturating_sub(1) as usize).unwrap_or_default();
         let why = match error.without_snippet() {
+            _ if text.lines().any(|line| line.starts_with("<<<<<<< ")) => {
+                "it holds the marks of a merge conflict; resolve that".into()
+            }
+            Error::SerdeUnknownField { field, .. } if field.contains(' ') && written.contains('{') => {
+                format!(
+                    "there is no key `{}` here; put quotation marks around text that has a comma",
+                    first_chars(field, 64)
+                )
+            }
             Error::SerdeUnknownField { field, expected, .. } => {
                 format!(
                     "there is no key `{}` here; {}",
@@ -86,12 +96,13 @@ impl Written {
                 )
             }
             Error::SerdeMissingField { field, .. } => format!("`{field}` is missing; add it"),
-            other => other.to_string().lines().next().unwrap_or_default().into(),
+            other => in_plain_words(other),
         };
-        let written = text.lines().nth(line.saturating_sub(1) as usize).unwrap_or_default();
-        let starts_with_star = written.split([' ', '[', ',']).any(|word| word.starts_with('*'));
-        let hint = if starts_with_star {
-            "; put quotation marks around a pattern that starts with *"
+        let needs_quotes = written
+            .split([' ', '[', ','])
+            .any(|word| word.starts_with('*') || (word.contains('*') && word.contains('{')));
+        let hint = if needs_quotes {
+            "; put quotation marks around a pattern that starts with * or holds braces"
         } else {
             yaml_hint(text)
         };
@@ -100,7 +111,19 @@ impl Written {
     }
 }
 
-/// A list of texts. One text stands for a list of what its commas separate.
+fn in_plain_words(error: &Error) -> String {
+    let said = error.render_with_formatter(&serde_saphyr::UserMessageFormatter);
+    match said.split(" at line ").next().unwrap_or_default() {
+        "expected sequence start" => "a list belongs here; start each item with a dash",
+        "expected mapping start" => "keys with values belong here, such as `name: value`",
+        "invalid boolean" => "this must be true or false",
+        "null is not allowed here" => "a value is missing here",
+        other => other,
+    }
+    .into()
+}
+
+/// A list of texts. A text stands for all that its commas or lines separate.
 #[derive(Default, Deserialize)]
 pub(super) struct Texts(Option<Spanned<OneOrMany<String>>>);
 
@@ -112,15 +135,17 @@ impl Texts {
 
     pub(super) fn items(&self) -> Vec<Text> {
         let Some(written) = &self.0 else { return Vec::new() };
-        match &written.value {
-            OneOrMany::Many(items) => items.iter().map(Text::of).collect(),
+        let whole = match &written.value {
+            OneOrMany::Many(items) => items.iter().map(|item| (line_of(item), &item.value)).collect(),
+            OneOrMany::One(text) => vec![(line_of(written), text)],
+        };
+        let split = whole.into_iter().flat_map(|(line, text)| {
             // The commas of `*.{yml,yaml}` are the pattern's own.
-            OneOrMany::One(text) if text.contains('{') => vec![Text::new(line_of(written), text)],
-            OneOrMany::One(text) => {
-                let items = text.split(',').filter(|item| !item.trim().is_empty());
-                items.map(|item| Text::new(line_of(written), item)).collect()
-            }
-        }
+            let items =
+                text.split(move |character| character == '\n' || (character == ',' && !text.contains('{')));
+            items.filter(|item| !item.trim().is_empty()).map(move |item| Text::new(line, item))
+        });
+        split.collect()
     }
 }
 

@@ -1,6 +1,9 @@
 //! Checks a board, and says who would sit on a change and why.
 
-use std::path::{Path, PathBuf};
+use std::{
+    collections::BTreeSet,
+    path::{Path, PathBuf},
+};
 
 use anyhow::Result;
 use serde_json::{Value, json};
@@ -20,7 +23,9 @@ use super::{
     review::SubjectFlags,
     terminal::{columns, say, show, show_json},
 };
-use crate::wiring::{Purpose, Wiring, find_board, load_cast, local_caller, with_board};
+use crate::wiring::{Purpose, Wiring, find_project_board, load_cast, local_caller, with_placed_board};
+
+const MISPLACED: [&str; 4] = [".squad.yml", ".github/squad.yml", "Squad.yml", "squad.yml.txt"];
 
 #[derive(clap::Subcommand)]
 pub(super) enum Command {
@@ -54,14 +59,14 @@ pub(super) async fn execute(command: Command, settings: Settings) -> Result<()> 
 async fn check(order: ReviewOrder, settings: Settings, as_json: bool) -> Result<()> {
     let folder = project_folder();
     let is_named = settings.board_file.is_some();
-    let file = if is_named { settings.board_file.clone() } else { find_board(&folder)? };
+    let file = if is_named { settings.board_file.clone() } else { find_project_board(Path::new(""))? };
     let mut cast = match &settings.cast_dir {
         Some(chosen) => load_cast(Some(chosen))?.cast,
         None => squad_cast::load(squad_cast::locate(None, &folder)?.as_deref())?.cast,
     };
     let mut findings = Vec::new();
     if let Some(file) = &file {
-        cast = with_board(cast, file, &mut findings)?;
+        cast = with_placed_board(cast, file, Path::new("."), &mut findings)?;
     }
     let mut warnings: Vec<String> = findings.iter().map(ToString::to_string).collect();
     let ended = cast.board.waivers.iter().filter(|waiver| !waiver.holds_at(Timestamp::now()));
@@ -69,6 +74,14 @@ async fn check(order: ReviewOrder, settings: Settings, as_json: bool) -> Result<
         ended.map(|waiver| {
             format!("the waiver of {} ended on {}; remove or renew it", waiver.id, waiver.until)
         }),
+    );
+    if let Some(own) = file.as_deref().and_then(Path::parent).filter(|_| !is_named) {
+        warnings.extend(doubts(&cast.board, &Path::new(".").join(own)));
+    }
+    let misplaced = MISPLACED.iter().filter(|name| file.is_none() && folder.join(name).is_file());
+    warnings.extend(
+        misplaced
+            .map(|name| format!("{name} is not used; a board is squad.yml, at the top of the repository")),
     );
 
     let mut wiring = Wiring::for_review(settings)?;
@@ -95,6 +108,27 @@ async fn check(order: ReviewOrder, settings: Settings, as_json: bool) -> Result<
     }
 }
 
+/// What is valid on disk in `folder`, and may not do as it is meant to.
+fn doubts(board: &Board, folder: &Path) -> Vec<String> {
+    let mut doubts = Vec::new();
+    let files = squad_workspace::project_files(folder);
+    if squad_workspace::repository_root(folder).is_none() {
+        return doubts;
+    }
+    for rule in &board.rules {
+        let unmatched = rule.paths.unmatched(&files).into_iter();
+        doubts.extend(unmatched.map(|pattern| format!("`{pattern}` matches no file yet ({})", rule.source)));
+    }
+    let needed = BTreeSet::from_iter(
+        board.sources.iter().chain(board.standards.iter().map(|standard| &standard.path)),
+    );
+    let lost = needed.into_iter().filter(|path| !files.iter().any(|file| Path::new(file).starts_with(path)));
+    doubts.extend(lost.map(|path| {
+        format!("{path} is a link or is ignored by git, so a review will not find it in the base commit")
+    }));
+    doubts
+}
+
 /// The inner error is the review's own refusal.
 async fn prepare(wiring: &Wiring, order: ReviewOrder) -> Result<Result<Run, Error>> {
     Ok(wiring.squad(Purpose::Administer)?.reviews().prepare(&local_caller(TenantId::local()), order).await)
@@ -104,6 +138,9 @@ async fn prepare(wiring: &Wiring, order: ReviewOrder) -> Result<Result<Run, Erro
 fn difference(by_base: &Result<Run, Error>, board: &Board) -> Option<String> {
     match by_base {
         Ok(run) if run.header.plan.board_digest() == board.digest() => None,
+        Ok(_) if !board.place.is_empty() => {
+            Some("`squad-mcp review` takes a board below the top only if --board names it".into())
+        }
         Ok(run) => Some(format!(
             "`squad-mcp review` takes its board from the base ({}), which seats {}; this one counts once it is merged",
             run.header.plan.board_label(),
@@ -115,7 +152,7 @@ fn difference(by_base: &Result<Run, Error>, board: &Board) -> Option<String> {
 
 fn report(cast: &Cast, review: Option<&Review<'_>>, warnings: &[String]) -> Value {
     let standards = cast.board.standards.iter().map(|standard| {
-        json!({ "path": standard.path, "seats": standard.seats, "tokens": tokens::estimate(&standard.text) })
+        json!({ "path": standard.path, "seats": if standard.seats.is_empty() { json!("all") } else { json!(standard.seats) }, "tokens": tokens::estimate(&standard.text) })
     });
     json!({
         "cast": cast.label(),

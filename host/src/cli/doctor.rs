@@ -9,7 +9,7 @@ use squad_core::Cast;
 use squad_ports::{Fragments, ModelCall, Tier};
 
 use super::terminal::show;
-use crate::wiring::{Wiring, load_cast, load_team, with_any_board};
+use crate::wiring::{Wiring, find_project_board, load_cast, load_team, with_any_board};
 
 #[derive(Default)]
 struct Report {
@@ -91,18 +91,16 @@ fn check_cast(settings: &Settings, report: &mut Report) -> Cast {
 
 fn check_board(cast: Cast, settings: &Settings, report: &mut Report) -> Cast {
     let mut findings = Vec::new();
-    let seated = match with_any_board(
-        cast.clone(),
-        settings.board_file.as_deref(),
-        Some(Path::new("")),
-        &mut findings,
-    ) {
-        Ok(seated) => seated,
-        Err(error) => {
-            report.check("board", Err(error.into()));
-            return cast;
-        }
-    };
+    let found =
+        settings.board_file.clone().map_or_else(|| find_project_board(Path::new("")), |file| Ok(Some(file)));
+    let seated =
+        match found.and_then(|file| with_any_board(cast.clone(), file.as_deref(), None, &mut findings)) {
+            Ok(seated) => seated,
+            Err(error) => {
+                report.check("board", Err(error.into()));
+                return cast;
+            }
+        };
     if seated.board.origin.is_some() {
         let caveat = if settings.board_file.is_none() {
             "; `serve` uses it only if SQUAD_MCP_BOARD_FILE names it"

@@ -1,6 +1,9 @@
 //! Writes a first `squad.yml`.
 
-use std::{fs, path::Path};
+use std::{
+    fs,
+    path::{Path, PathBuf},
+};
 
 use anyhow::{Context, Result, bail};
 use squad_cast::board::{DiskFolder, starter};
@@ -16,16 +19,18 @@ pub(super) struct Args {
     force: bool,
 }
 
-pub(super) fn execute(Args { force }: Args) -> Result<()> {
-    let root = super::board::project_folder();
-    let file = match find_board(&root)? {
+pub(super) fn execute(Args { force }: Args, named: Option<PathBuf>) -> Result<()> {
+    let root =
+        named.as_deref().and_then(Path::parent).map_or_else(super::board::project_folder, Path::to_owned);
+    let found = if named.is_some() { named.clone().filter(|file| file.exists()) } else { find_board(&root)? };
+    let file = match found {
         Some(file) if !force => {
             bail!(
                 "{} is there already; check it with `squad-mcp board check`, or pass --force to replace it",
                 file.display()
             )
         }
-        found => found.unwrap_or_else(|| root.join(FILE_NAMES[0])),
+        found => found.or(named).unwrap_or_else(|| root.join(FILE_NAMES[0])),
     };
     let files = squad_workspace::project_files(&Path::new(".").join(&root));
     let text = starter(&DiskFolder(root), &files);

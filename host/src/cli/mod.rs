@@ -140,9 +140,9 @@ async fn execute(Cli { command, cast, board, toolsets, verbose }: Cli) -> Result
 
     match command {
         Command::Review(args) => return review::execute(args, settings).await,
-        Command::Init(args) => init::execute(args)?,
+        Command::Init(args) => init::execute(args, settings.board_file)?,
         Command::Board(command) => board::execute(command, settings).await?,
-        Command::Stdio => serve::stdio(&warned(Wiring::in_working_folder(settings)?)).await?,
+        Command::Stdio => serve::stdio(&warned(Wiring::for_editor(settings)?)).await?,
         Command::Serve => serve::http(&warned(Wiring::new(settings)?)).await?,
         Command::Worker { once } => serve::worker(&warned(Wiring::new(settings)?), once).await?,
         Command::Run(args) => return run::execute(args, &warned(Wiring::in_working_folder(settings)?)).await,

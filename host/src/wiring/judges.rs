@@ -1,4 +1,4 @@
-//! The cast and board of a local review: those of the commit that its change started at, unless others are named.
+//! The cast and board of a local review: those of the branch that its change is compared with, unless others are named.
 
 use std::{
     io,
@@ -6,11 +6,8 @@ use std::{
     sync::Arc,
 };
 
-use anyhow::{Context, Result, ensure};
-use squad_cast::{
-    Finding,
-    board::{self, BoardFile, Entry, Folder},
-};
+use anyhow::{Context, Result, anyhow, ensure};
+use squad_cast::board::{self, BoardFile, Entry, Folder};
 use squad_config::Settings;
 use squad_core::{
     Cast, Error,
@@ -20,7 +17,10 @@ use squad_core::{
 use squad_ports::{async_trait, workspace::Commit};
 use squad_workspace::CommitFiles;
 
-use super::{find_board, load_cast, with_board};
+use super::{
+    boards::place_in, find_board, find_project_board, load_cast, load_team_cast, with_any_board,
+    with_placed_board,
+};
 
 /// Where a project keeps its cast.
 const CAST_ROOT: &str = ".github";
@@ -37,7 +37,7 @@ pub(crate) enum ReviewCast {
 pub(crate) struct LocalJudges {
     pub cast: ReviewCast,
     pub board: Option<PathBuf>,
-    /// A library's team folder. Its board sits where the subject's repository has none, unless it is in that repository.
+    /// A team's folder. Its board sits where the subject's repository has none, unless it is in that repository.
     pub team_folder: Option<PathBuf>,
     /// Added to every persona.
     pub instructions: Option<String>,
@@ -56,60 +56,66 @@ impl Judges for LocalJudges {
 impl LocalJudges {
     pub(super) fn named_by(settings: &Settings) -> Self {
         let cast = settings.cast_dir.clone().map_or(ReviewCast::OfBase, ReviewCast::InFolder);
-        Self { cast, board: settings.board_file.clone(), team_folder: None, instructions: None }
+        Self {
+            cast,
+            board: settings.board_file.clone(),
+            team_folder: settings.team_folder().cloned(),
+            instructions: None,
+        }
     }
 
     fn find(&self, subject: &Subject, base: Option<&Commit>, folder: &Path) -> Result<Cast> {
         let mut findings = Vec::new();
         let base = base.map(Base::new);
+        let root = base.as_ref().and_then(|base| Path::new(&base.commit.repository).canonicalize().ok());
+        let team_place = self.team_folder.as_deref().and_then(|team| place_in(root.as_deref()?, team));
+        let is_team_at_top = team_place.as_deref().is_some_and(|place| ["", CAST_ROOT].contains(&place));
         let cast = match (&self.cast, &base) {
+            (ReviewCast::Given(cast), Some(base)) if is_team_at_top && !cast.is_freeform => base.cast()?,
             (ReviewCast::Given(cast), _) => Cast::clone(cast),
+            (ReviewCast::InFolder(folder), _) if self.team_folder.is_some() => load_team_cast(folder)?.cast,
             (ReviewCast::InFolder(folder), _) => load_cast(Some(folder))?.cast,
             (ReviewCast::OfBase, Some(base)) => base.cast()?,
             (ReviewCast::OfBase, None) => squad_cast::load(None)?.cast,
         };
         let mut cast = match (&self.board, &base) {
-            (Some(file), _) => with_board(cast, file, &mut findings)?,
-            (None, Some(base)) if let Some(file) = base.board()? => file.lay_over(cast, &mut findings).context(
-                "a change is judged by its base's board; to judge the change that mends it, name another with --board",
-            )?,
-            (None, _) => self.with_loose_board(cast, subject, base.as_ref(), folder, &mut findings)?,
+            (Some(file), _) => with_placed_board(cast, file, folder, &mut findings)?,
+            (None, Some(base)) if let Some(file) = base.board()? => file.lay_over(cast, &mut findings).map_err(|why| {
+                anyhow!("{why}\nA change is judged by its base's board. To judge the one that mends it, pass --board squad.yml")
+            })?,
+            (None, _) => {
+                let team = self.team_folder.as_deref().filter(|_| team_place.is_none());
+                let mut file = team.map(find_board).transpose()?.flatten();
+                if file.is_none() && base.is_none() && subject.revisions.is_none() {
+                    file = find_project_board(folder)?;
+                }
+                with_any_board(cast, file.as_deref(), None, &mut findings)?
+            }
         };
+        if self.board.is_none() && subject.revisions.is_none() {
+            require_judges_from_before(subject, &cast, base.as_ref())?;
+        }
         findings.iter().for_each(|finding| tracing::warn!("board: {finding}"));
         self.instructions.iter().for_each(|text| cast.instruct(text));
         Ok(cast)
     }
+}
 
-    /// With no committed board to go by, one on disk may sit if the subject cannot have edited it.
-    fn with_loose_board(
-        &self,
-        cast: Cast,
-        subject: &Subject,
-        base: Option<&Base<'_>>,
-        folder: &Path,
-        findings: &mut Vec<Finding>,
-    ) -> Result<Cast> {
-        let is_in_git = base.is_some() || subject.revisions.is_some();
-        let root = squad_workspace::repository_root(folder).filter(|_| is_in_git);
-        let is_apart = |team: &&Path| {
-            root.as_ref().is_none_or(|root| team.canonicalize().is_ok_and(|team| !team.starts_with(root)))
-        };
-        for folder in
-            self.team_folder.as_deref().filter(is_apart).into_iter().chain((!is_in_git).then_some(folder))
-        {
-            let Some(file) = find_board(folder)? else { continue };
-            let cast = with_board(cast, &file, findings)?;
-            let edits = subject.edits_to(&cast.board);
-            ensure!(
-                is_in_git || edits.is_empty(),
-                "this change edits its own judges ({}), and no base commit is at hand to take them from; review it \
-                 with --base, or name a board with --board",
-                first_few(edits, 3)
-            );
-            return Ok(cast);
-        }
-        Ok(cast)
-    }
+/// A diff that came as text names no base, so the files that its judges came from may hold it already.
+fn require_judges_from_before(subject: &Subject, cast: &Cast, base: Option<&Base<'_>>) -> Result<()> {
+    let edits = subject.edits_to(&cast.board);
+    let suspect = match base {
+        Some(base) => subject.edits_made_in(&cast.board, |path| base.read(path).ok()),
+        None if cast.board.origin.is_some() => edits.iter().map(String::as_str).collect(),
+        None => subject.edits_made_in(&cast.board, |_| None),
+    };
+    ensure!(
+        suspect.is_empty(),
+        "this change edits its own judges ({}), and no commit from before it is at hand to take them from; review it \
+         with --base, or name a board with --board",
+        first_few(suspect, 3)
+    );
+    Ok(())
 }
 
 struct Base<'a> {
@@ -149,6 +155,10 @@ impl<'a> Base<'a> {
 impl Folder for Base<'_> {
     fn entries(&self, path: &str) -> io::Result<Vec<Entry>> {
         Ok(self.files.entries(path)?.into_iter().map(|(name, is_folder)| Entry { name, is_folder }).collect())
+    }
+
+    fn place(&self) -> &str {
+        " in that commit"
     }
 
     fn has(&self, path: &str) -> io::Result<bool> {

@@ -16,11 +16,11 @@ mod observers;
 pub mod open_files;
 mod store;
 
-use std::{collections::BTreeMap, path::Path, sync::Arc};
+use std::{collections::BTreeMap, sync::Arc};
 
 use anyhow::Result;
-pub(crate) use boards::with_any_board;
-pub use boards::{find_board, with_board};
+pub use boards::{find_board, find_project_board, with_board};
+pub(crate) use boards::{with_any_board, with_placed_board};
 pub(crate) use casts::load_team_cast;
 pub use casts::{load_cast, load_team};
 #[cfg(feature = "http")]
@@ -86,18 +86,30 @@ pub fn local_caller(tenant: TenantId) -> Caller {
 impl Wiring {
     /// Its only board is the one that the settings name, so no file in the working folder can change who votes.
     pub fn new(settings: Settings) -> Result<Self> {
-        Self::load(settings, None)
+        let loaded = casts::load_default(&settings, None)?;
+        Self::load(settings, loaded)
     }
 
-    /// For a person's own project, whose board may be in the working folder.
+    /// For a person's own project, whose board may be in the working folder or above it.
     pub fn in_working_folder(settings: Settings) -> Result<Self> {
-        Self::load(settings, Some(Path::new("")))
+        let loaded = casts::load_in_working_folder(&settings)?;
+        Self::load(settings, loaded)
     }
 
-    fn load(settings: Settings, board_folder: Option<&Path>) -> Result<Self> {
-        let LoadedCast { cast, mut findings, .. } = load_cast(settings.cast_dir.as_deref())?;
+    /// The same, but a board that is found and broken fails only the calls that need it. An editor hides why a server
+    /// did not start, and a review has its base's board.
+    pub fn for_editor(settings: Settings) -> Result<Self> {
+        let loaded = casts::load_in_working_folder(&settings).or_else(|why| {
+            let mut loaded = casts::load_default(&settings, None)?;
+            tracing::warn!("{why:#}");
+            loaded.cast.board.fault = Some(format!("{why:#}"));
+            anyhow::Ok(loaded)
+        })?;
+        Self::load(settings, loaded)
+    }
+
+    fn load(settings: Settings, LoadedCast { cast, mut findings, .. }: LoadedCast) -> Result<Self> {
         let judges = LocalJudges::named_by(&settings);
-        let cast = with_any_board(cast, settings.board_file.as_deref(), board_folder, &mut findings)?;
         let mut wiring = Self::with_cast(settings, cast)?;
         wiring.casts.named = casts::load_named(&wiring.settings, &mut findings)?;
         Ok(Self { cast_findings: findings, judges: Some(judges), ..wiring })
@@ -107,6 +119,7 @@ impl Wiring {
     pub fn for_review(settings: Settings) -> Result<Self> {
         let judges = Some(LocalJudges::named_by(&settings));
         let mut cast = match &settings.cast_dir {
+            Some(chosen) if settings.team_folder().is_some() => load_team_cast(chosen)?.cast,
             Some(chosen) => load_cast(Some(chosen))?.cast,
             None => squad_cast::load(None)?.cast,
         };

@@ -25,10 +25,7 @@ pub(super) fn reseat(draft: &mut Draft, terms: &Terms<'_>) -> Result<(), Error> 
         plan.name_judges(terms.cast);
         plan.notes.extend((!plan.notes.iter().any(|note| note == UNDER_WAY)).then(|| UNDER_WAY.into()));
     } else {
-        let name = run.header.plan.board_label();
-        let why =
-            format!("it began under the board {name}, which this process lacks; go on where that board is");
-        return Err(Error::Invalid(why));
+        run.require_its_board(terms.cast)?;
     }
     run.require_room_for_standards(terms.cast, terms.policy)
 }

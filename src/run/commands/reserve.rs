@@ -7,7 +7,7 @@ use squad_ports::ModelCall;
 use super::{finish::finish, hold::hold, reseat::reseat, triage};
 use crate::{
     Denial, Error, Person, Uncast, Usd, board,
-    budget::{Usage, tokens::room_for},
+    budget::tokens::room_for,
     run::{Attempt, Draft, Duty, Effects, Failure, FailureCode, Next, State, StepId, Terms},
 };
 
@@ -35,8 +35,9 @@ pub(super) fn reserve(draft: &mut Draft, terms: &Terms<'_>) -> (Option<Denial>, 
         && code.is_ceiling()
         && draft.run.step(*step).duty == Duty::Triage
         && draft.run.header.plan.open_triage.is_some()
+        && let Some(activity) = draft.activity()
     {
-        triage::give_up(draft, *step, denial.to_string(), Usage::default());
+        activity.triage_failure = Some(denial.to_string());
         triage::extend_plan(draft, terms.cast);
         let finished = finish(draft);
         let (denial, effects) = reserve(draft, terms);
@@ -87,6 +88,7 @@ fn due_steps(draft: &Draft) -> Vec<StepId> {
     };
     let may_start = |step: &StepId| {
         activity.failure.is_none()
+            && (activity.triage_failure.is_none() || draft.run.step(*step).duty != Duty::Triage)
             && activity.attempts.iter().all(|attempt| attempt.step != *step)
             && activity.setbacks.get(step).is_none_or(|setback| setback.not_before <= draft.now)
     };

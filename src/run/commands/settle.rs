@@ -4,7 +4,6 @@ use std::time::Duration;
 
 use squad_ports::{Completion, Finish, ModelError};
 
-use super::triage::give_up;
 use crate::{
     Policy,
     budget::Usage,
@@ -51,7 +50,10 @@ pub(super) fn settle(draft: &mut Draft, attempt: &Attempt, returned: &Returned, 
     };
     let is_triage = draft.run.step(attempt.step).duty == Duty::Triage;
     match (handled, draft.activity()) {
-        (Err(failure), _) if is_triage => give_up(draft, attempt.step, failure.message, usage),
+        (Err(failure), Some(activity)) if is_triage => {
+            activity.setbacks.remove(&attempt.step);
+            activity.triage_failure = Some(failure.message);
+        }
         (Err(failure), Some(activity)) => drop(activity.failure.get_or_insert(failure)),
         _ => {}
     }

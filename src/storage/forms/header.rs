@@ -313,6 +313,8 @@ stored_struct!(Activity as ActivityForm {
     setbacks: BTreeMap<StepId, Setback>,
     starved_since: Option<Timestamp>,
     failure: Option<Failure>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    triage_failure: Option<String>,
 });
 stored_struct!(Failure as FailureForm { code: FailureCode, message: String, step: StepId });
 stored_enum!(FailureCode as FailureCodeForm {

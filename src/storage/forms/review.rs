@@ -67,6 +67,8 @@ stored_struct!(Place as PlaceForm {
     excerpt: String,
     removed_before: Option<u32>,
     section: Option<String>,
+    #[serde(default)]
+    takes_id: bool,
 });
 
 stored_struct!(Ruling as RulingForm { id: String, challenge: Challenge, why: String });

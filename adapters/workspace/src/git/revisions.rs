@@ -20,33 +20,35 @@ const DEEPEN: &str = "fetch its history with `git fetch --unshallow`, or check o
 impl Git {
     /// It leaves `uncommitted` unset.
     pub(crate) fn revisions(&self, span: &Span) -> Result<Revisions, Unavailable> {
-        let (base, head) = match span {
-            Span::Committed { base, head } => {
-                let head = self.named_commit("head", head)?;
-                (Some(self.merge_base(base.as_deref(), &head)?), Some(head))
-            }
-            Span::Working { base } => match self.commit("HEAD")? {
-                Some(head) => (Some(self.merge_base(base.as_deref(), &head)?), Some(head)),
-                None => (base.as_deref().map(|base| self.named_commit("base", base)).transpose()?, None),
-            },
+        let (named, head) = match span {
+            Span::Committed { base, head } => (base.as_deref(), Some(self.named_commit("head", head)?)),
+            Span::Working { base } => (base.as_deref(), self.commit("HEAD")?),
             Span::Staged => {
                 let head = self.commit("HEAD")?;
-                (head.clone(), head)
+                (head.is_some().then_some("HEAD"), head)
             }
             _ => return Err(Unavailable::new("this kind of change cannot be read from git")),
         };
         let mut revisions = Revisions::default();
-        revisions.base = base.map(|id| Commit::new(self.root.to_string_lossy(), id));
+        revisions.target = (named.is_some() || head.is_some()).then(|| self.target(named)).transpose()?;
+        revisions.base = match (&revisions.target, &head) {
+            (Some(target), Some(head)) => {
+                Some(Commit::new(&target.repository, self.merge_base(named, &target.id, head)?))
+            }
+            (target, _) => target.clone(),
+        };
         revisions.head = head;
         Ok(revisions)
     }
 
-    fn merge_base(&self, base: Option<&str>, head: &str) -> Result<String, Unavailable> {
-        let tip = match base {
-            Some(name) => self.named_commit("base", name)?,
-            None => self.default_branch()?,
-        };
-        self.line(&["merge-base", &tip, head])?.ok_or_else(|| {
+    /// The commit that `base` names, or else the default branch's last.
+    pub(crate) fn target(&self, base: Option<&str>) -> Result<Commit, Unavailable> {
+        let id = base.map_or_else(|| self.default_branch(), |name| self.named_commit("base", name))?;
+        Ok(Commit::new(self.root.to_string_lossy(), id))
+    }
+
+    fn merge_base(&self, base: Option<&str>, tip: &str, head: &str) -> Result<String, Unavailable> {
+        self.line(&["merge-base", tip, head])?.ok_or_else(|| {
             let base = base.map_or("the default branch".into(), |name| format!("the base {name:?}"));
             Unavailable::new(if self.is_shallow() {
                 format!(

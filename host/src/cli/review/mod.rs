@@ -5,7 +5,7 @@ mod dry_run;
 mod flags;
 mod output;
 
-use std::process::ExitCode;
+use std::{path::Path, process::ExitCode};
 
 use anyhow::{Result, bail};
 use squad_config::Settings;
@@ -24,7 +24,7 @@ use super::{
     driving::{self, HOW_TO_NAME_A_MODEL, STOPPED},
     terminal::say,
 };
-use crate::wiring::{Purpose, Wiring, local_caller};
+use crate::wiring::{Purpose, Wiring, find_project_board, local_caller};
 
 const CONDITIONS: u8 = 4;
 
@@ -64,6 +64,12 @@ async fn review(
             let run = squad.reviews().prepare(&caller, new.order()?).await?;
             let forecast = squad.reviews().forecast(&run)?;
             let Some(review) = Review::of(&run) else { bail!("the review has no subject") };
+            if let (None, Ok(Some(file))) = (&run.header.plan.board, find_project_board(Path::new(""))) {
+                say(&format!(
+                    "{0} is not the base's board, so it does not sit. To try it, pass --board {0}.",
+                    file.display()
+                ));
+            }
             if dry_run {
                 dry_run::show(&review, forecast, format, &wiring)?;
                 return Ok(ExitCode::SUCCESS);
