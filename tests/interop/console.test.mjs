@@ -117,12 +117,12 @@ test('an operator signs in, approves a run, and watches it reach a verdict', asy
   const approval = page.waitForRequest(`${url}/admin/approve`);
   await press(page, 'Approve');
   assert.equal((await approval).headers()['if-match'], '"1"');
-  await see(page, '2 of 8');
+  await see(page, '3 of 9');
   await region(page, 'Timeline').getByRole('img', { name: 'Working' }).nth(3).waitFor();
   await assertAccessible(page);
 
   voting.resolve();
-  await see(page, '8 of 8');
+  await see(page, '9 of 9');
   await see(region(page, 'Council'), 'Go with conditions');
   await see(region(page, 'Council').getByRole('row', { name: /^Security/ }), 'Rehearse the rollback');
   await see(region(page, 'Audit trail'), 'Approved by operator');
@@ -210,7 +210,7 @@ test('history is paged, and a filter reads past pages with no match', async (t) 
   const [runId, operator] = [await ask(PAYMENTS), await identity.token(OPERATOR)];
   await admin(url, operator, 'approve', runId);
   await signIn(`#/runs/${runId}`);
-  await see(page, '8 of 8');
+  await see(page, '9 of 9');
   for (let number = 1; number <= 26; number++) await ask(`Explain topic ${number}`, 'squad_research');
 
   await page.getByRole('link', { name: 'History' }).click();

@@ -28,8 +28,8 @@ for (const [revision, connect] of Object.entries({ 'with initialize': overHttp, 
     const done = await client.callTool({ name: 'squad_status', arguments: { runId } }, undefined, { onprogress: (notice) => progress.push(notice) });
     assert.equal(done.structuredContent.verdict, 'Go');
     assert.match(done.content[0].text, /## Squad Researcher[^]*## Squad Lead[^]*## Council Verdict[^]*## Squad Reviewer[^]*## Squad Product Owner/);
-    assert.equal(model.calls.length, 8);
-    assert.equal(progress[0].total, 8);
+    assert.equal(model.calls.length, 9);
+    assert.equal(progress[0].total, 9);
   });
 }
 

@@ -26,7 +26,7 @@ async function callsEveryTool(client) {
     const { contents } = await client.readResource({ uri: charter.route[0].persona });
     assert.ok(contents[0].text.length > 1000);
   }
-  assert.equal((await client.listPrompts()).prompts.length, 36);
+  assert.equal((await client.listPrompts()).prompts.length, 37);
   assert.equal((await client.callTool({ name: 'squad_plan', arguments: {} })).isError, true);
 }
 

@@ -8,7 +8,7 @@ use serde_json::json;
 use super::replicas::{approved_run, burst, count, operator};
 use crate::{
     harness::{
-        PAYMENTS, assert_has,
+        NO_TRIAGE, PAYMENTS, assert_has,
         azurite::{Azurite, storage_token},
         issuer::{CLIENT_ID, Issuer, TENANT, token},
         loopback::{Loopback, delayed, eventually, never, streamed},
@@ -36,6 +36,7 @@ async fn fleet(model: &Loopback, settings: &[(&str, &str)]) -> Fleet {
         .with_model(model)
         .with_sign_in(&issuer)
         .with(DOLLAR_A_CALL)
+        .with(NO_TRIAGE)
         .with(&[("WORKER_INTERVAL_MS", "500")])
         .with(settings);
     let (first, second) = tokio::join!(program.serve(), program.serve());

@@ -204,7 +204,7 @@ fn a_working_folders_github_counts_only_if_it_holds_a_routing_table() {
 #[test]
 #[ignore = "needs SQUAD_TEST_CASTS"]
 fn real_casts_load_and_route_however_they_are_saved() {
-    for (folder, personas) in real_casts().iter().zip([88, 81]) {
+    for (folder, personas) in real_casts().iter().zip([89, 82]) {
         let clean = load_at(folder).unwrap();
         assert_eq!(clean.cast.personas.len(), personas);
         assert!(clean.findings.iter().all(|finding| finding.severity == Severity::Warning));
