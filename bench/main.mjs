@@ -11,6 +11,7 @@ import { load } from './jobs/load.mjs';
 import { memory } from './jobs/memory.mjs';
 import { messages } from './jobs/messages.mjs';
 import { plan } from './jobs/plan.mjs';
+import { prompts } from './jobs/prompts.mjs';
 import { render } from './jobs/render.mjs';
 import { review } from './jobs/review.mjs';
 import { runs } from './jobs/runs.mjs';
@@ -18,7 +19,7 @@ import { start } from './jobs/start.mjs';
 import { Bench } from './lib/bench.mjs';
 import { conditions, table } from './lib/report.mjs';
 
-const JOBS = { start, list, plan, council, review, runs, load, memory, render, messages, input, limits, abuse };
+const JOBS = { start, list, plan, council, prompts, review, runs, load, memory, render, messages, input, limits, abuse };
 const JOB_TIMEOUT_MS = 180_000;
 const USAGE = `Usage: bench/run [--quick] [JOB...]
 

@@ -2,14 +2,11 @@
 
 use std::time::Duration;
 
-use crate::budget::{Caps, Prices};
+use crate::{ModelSet, ModelSpec, budget::Caps, run::Step};
 
 #[derive(Debug, Clone)]
 pub struct Policy {
-    pub prices: Prices,
-    pub max_output_tokens: u32,
-    /// The model's window, for a prompt and its answer together. A review's subject is split to fit it.
-    pub context_tokens: u32,
+    pub models: ModelSet<ModelSpec>,
     pub caps: Caps,
     pub lease: Duration,
     pub second_approver: bool,
@@ -26,9 +23,7 @@ pub struct Policy {
 impl Default for Policy {
     fn default() -> Self {
         Self {
-            prices: Prices::default(),
-            max_output_tokens: 4_096,
-            context_tokens: 128_000,
+            models: ModelSet::default(),
             caps: Caps::default(),
             lease: Duration::from_secs(30),
             second_approver: false,
@@ -38,6 +33,12 @@ impl Default for Policy {
             cores: 1,
             setting_names: SettingNames::default(),
         }
+    }
+}
+
+impl Policy {
+    pub fn model(&self, step: &Step) -> &ModelSpec {
+        self.models.spec(&step.model)
     }
 }
 
@@ -56,8 +57,7 @@ pub struct Lifetimes {
 #[derive(Debug, Clone, Copy)]
 pub struct SettingNames {
     pub model: &'static str,
-    pub max_output_tokens: &'static str,
-    pub context_tokens: &'static str,
+    pub models_file: &'static str,
     pub month_ceiling: &'static str,
     pub run_ceiling: &'static str,
     pub pipeline: &'static str,
@@ -67,8 +67,7 @@ impl Default for SettingNames {
     fn default() -> Self {
         Self {
             model: "a model",
-            max_output_tokens: "the output limit",
-            context_tokens: "the size of the window",
+            models_file: "the operator's models file",
             month_ceiling: "the tenant's ceiling",
             run_ceiling: "the run's ceiling",
             pipeline: "its settings",

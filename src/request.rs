@@ -5,11 +5,7 @@ use std::sync::Arc;
 use serde::{Deserialize, Serialize};
 use squad_ports::Tier;
 
-use crate::{
-    Casting, Error, Role,
-    review::Pinned,
-    run::{Duty, ModelChoice},
-};
+use crate::{Casting, Error, ModelChoice, Role, review::Pinned, run::Duty};
 
 /// One call of a squad tool.
 #[derive(Debug, Clone)]
@@ -110,10 +106,7 @@ pub struct Options {
 impl Options {
     /// The model of each step that is given no other.
     pub(crate) fn model(&self) -> ModelChoice {
-        match self.tier.unwrap_or_default() {
-            Tier::Default => ModelChoice::Default,
-            Tier::Fast => ModelChoice::Fast,
-        }
+        self.tier.unwrap_or_default().into()
     }
 }
 

@@ -21,6 +21,8 @@ pub(crate) const LONG_STORE_OUTAGE: Backoff = backoff(500, 1_000, 720);
 
 /// A busy provider, whose refusals cost nothing.
 pub(crate) const BUSY_MODEL: Backoff = backoff(500, 2_000, 4);
+/// About a minute, which is how long most rate limits take to lift.
+pub(crate) const RATE_LIMIT: Backoff = backoff(500, 20_000, 8);
 /// Replies that break off, each of which is charged in full.
 pub(crate) const LOST_REPLY: Backoff = backoff(500, 500, 2);
 

@@ -3,12 +3,12 @@
 use std::{sync::Arc, time::Duration};
 
 use squad_ports::{
-    ApprovalChannel, BlobRenderSink, Clock, Datasource, ModelBackend, Observer, RunStateStore,
+    ApprovalChannel, BlobRenderSink, Clock, Datasource, Observer, RunStateStore, provider::ModelProvider,
     workspace::Workspace,
 };
 
 use crate::{
-    Casts, Error, Policy,
+    Casts, Error, ModelSet, Policy,
     conversation::Conversations,
     decks::{DeckPorts, Decks},
     engine::{self, Engine, Oversight, Runs, Worker},
@@ -25,12 +25,15 @@ use crate::{
 /// How long a stop waits, after the grace for calls in flight, for their commits.
 const LAST_COMMITS: Duration = Duration::from_secs(3);
 
+/// A model, or why it cannot be called. Only a plan that needs it is refused.
+pub type Provider = Result<Arc<dyn ModelProvider>, String>;
+
 pub struct Ports {
     pub store: Arc<dyn RunStateStore>,
     pub approvals: Arc<dyn ApprovalChannel>,
     pub clock: Arc<dyn Clock>,
-    /// Without one, this process can read and decide on runs but drives none.
-    pub model: Option<Arc<dyn ModelBackend>>,
+    /// Without them, this process can read and decide on runs but drives none.
+    pub models: Option<ModelSet<Provider>>,
     pub decks: Option<DeckPorts>,
     /// Those in the squad's own store. Their links expire whether or not this process renders any.
     pub stored_decks: Arc<dyn BlobRenderSink>,
@@ -82,6 +85,7 @@ impl Squad {
             shutdown: shutdown.clone(),
         };
         let reviews = Reviews {
+            has_model: ports.models.is_some(),
             workspace: ports.workspace,
             judges: ports.judges,
             casts: casts.clone(),

@@ -19,7 +19,6 @@ mod rules {
 /// Each adapter against the outside thing, or a loopback stand-in for it.
 mod adapters {
     mod entra;
-    mod openai;
     mod stores;
     mod table;
 }
@@ -50,7 +49,6 @@ mod program {
 /// Each feature as its users meet it, through the real binary.
 mod features {
     mod conversations;
-    mod copilot;
     mod datasources;
     mod decks;
     mod deliverables;
@@ -93,6 +91,19 @@ mod board {
     mod runs;
     mod support;
     mod triage;
+}
+
+/// The operator's models: their file, each API and program, and what calls on them cost.
+mod models {
+    mod apis;
+    mod chat;
+    mod copilot;
+    mod costs;
+    mod faults;
+    mod file;
+    mod programs;
+    mod seats;
+    mod support;
 }
 
 /// What the first release promised: its library, its tools and flags, and its stores.

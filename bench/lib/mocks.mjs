@@ -45,7 +45,8 @@ export async function scriptedModel(bench, wait = () => {}, say = () => {}) {
     await wait();
     const content = model.prose ?? (await say(body)) ?? SHAPED[body.response_format?.json_schema.name] ?? PROSE;
     response.setHeader('content-type', 'application/json');
-    response.end(JSON.stringify({ choices: [{ message: { content }, finish_reason: 'stop' }], usage: { prompt_tokens: 2400, completion_tokens: 600 } }));
+    // A count of a window's size, for a longer prompt, would be taken for a server that dropped the rest.
+    response.end(JSON.stringify({ choices: [{ message: { content }, finish_reason: 'stop' }], usage: { prompt_tokens: 1000, completion_tokens: 600 } }));
   };
   const url = await bench.listen((request, response) => answer(request, response).catch(() => response.destroy()));
   model.settings = { SQUAD_MCP_MODEL_ENDPOINT: `${url}/v1`, SQUAD_MCP_MODEL_DEPLOYMENT: 'scripted', SQUAD_MCP_TRIAGE: 'false' };

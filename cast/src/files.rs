@@ -89,17 +89,6 @@ fn read_into(mut bytes: Vec<u8>, source: impl Read, limit: usize) -> io::Result<
     }
 }
 
-/// What often lies behind an error in the YAML `text`, to follow that error.
-pub(crate) fn yaml_hint(text: &str) -> &'static str {
-    if text.trim_start().starts_with("```") {
-        "; remove the Markdown fence around it"
-    } else if text.contains(":\u{a0}") {
-        "; a no-break space follows a colon, so retype it as a space"
-    } else {
-        ""
-    }
-}
-
 pub(crate) fn slashed(path: &Path) -> String {
     path.iter().map(|part| part.to_string_lossy()).collect::<Vec<_>>().join("/")
 }

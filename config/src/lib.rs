@@ -21,7 +21,7 @@ pub use azure::AzureCredential;
 pub use connection::{InvalidConnectionString, SquadOptions};
 pub use http::{EntraSettings, HttpSettings, SignIn};
 pub use integrations::{ServiceToken, TraceSettings};
-pub use model::{CopilotSettings, ModelSettings};
+pub use model::{Api, Connection, Key, Model, ModelSettings, Precedence, VENDORS};
 use reader::{PREFIX, Reader};
 pub use render::RenderSettings;
 use squad_core::{Policy, Toolset};
@@ -41,22 +41,18 @@ pub struct Settings {
     pub datasources_file: Option<PathBuf>,
     pub service_token: Option<ServiceToken>,
     pub traces: Option<TraceSettings>,
-    /// If set, it is the model.
-    pub copilot: Option<CopilotSettings>,
     pub toolsets: Vec<Toolset>,
     pub log: Option<LevelFilter>,
     /// More authorities to trust for outgoing TLS.
     pub ca_file: Option<PathBuf>,
     pub http: HttpSettings,
-    pub model: Option<ModelSettings>,
+    pub models: ModelSettings,
     pub store: StoreSettings,
     pub azure_credential: Option<AzureCredential>,
     pub render: RenderSettings,
     /// Whether `squad_backlog` and `squad_business_plan` are offered.
     pub business_tools: bool,
     pub policy: Policy,
-    /// Whether a default stands in for a price, which is worth saying before money is counted with it.
-    pub prices_assumed: bool,
     pub worker: WorkerSettings,
     pub approval_webhook: Option<Url>,
     /// About variables that are set and have no effect.
@@ -88,8 +84,16 @@ impl Settings {
     }
 
     pub fn from_vars(vars: impl IntoIterator<Item = (String, String)>) -> Result<Self, SettingsError> {
+        Self::with_precedence(vars, Precedence::Choice)
+    }
+
+    pub fn with_precedence(
+        vars: impl IntoIterator<Item = (String, String)>,
+        precedence: Precedence,
+    ) -> Result<Self, SettingsError> {
         let mut reader = Reader::new(vars);
-        let (policy, prices_assumed) = policy::read(&mut reader);
+        let models = ModelSettings::read(&mut reader, precedence);
+        let policy = policy::read(&mut reader, &models);
         let mut teams = integrations::teams(&mut reader);
         let default_team = teams.remove("default");
         let settings = Self {
@@ -100,7 +104,6 @@ impl Settings {
             datasources_file: reader.text("DATASOURCES_FILE").map(PathBuf::from),
             service_token: ServiceToken::read(&mut reader),
             traces: TraceSettings::read(&mut reader),
-            copilot: CopilotSettings::read(&mut reader),
             toolsets: reader
                 .value("TOOLSETS", "a list of squad, workflow, team and conversation", |text| {
                     text.split(',').filter(|set| !set.trim().is_empty()).map(|set| set.parse().ok()).collect()
@@ -110,13 +113,12 @@ impl Settings {
                 .value("LOG", "one of: off, error, warn, info, debug, trace", |text| text.parse().ok()),
             ca_file: reader.text("CA_FILE").map(PathBuf::from),
             http: HttpSettings::read(&mut reader),
-            model: ModelSettings::read(&mut reader),
+            models,
             store: StoreSettings::read(&mut reader),
             azure_credential: AzureCredential::read(&mut reader),
             render: RenderSettings::read(&mut reader),
             business_tools: reader.flag("ENABLE_BUSINESS_TOOLS").unwrap_or(false),
             policy,
-            prices_assumed,
             worker: WorkerSettings {
                 enabled: reader.flag("WORKER_ENABLED").unwrap_or(false),
                 once: reader.flag("WORKER_ONCE").unwrap_or(false),

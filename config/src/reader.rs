@@ -10,6 +10,10 @@ use squad_core::{Usd, text::first_chars};
 use squad_ports::SecretString;
 use url::Url;
 
+use crate::Key;
+
+/// Up to a day.
+pub(crate) const MILLIS: RangeInclusive<u32> = 1..=86_400_000;
 pub(crate) const PREFIX: &str = "SQUAD_MCP_";
 /// The variables that go by their own name.
 const UNPREFIXED: &[&str] =
@@ -98,14 +102,19 @@ impl Reader {
     }
 
     pub(crate) fn millis(&mut self, name: &str, least: u32) -> Option<Duration> {
-        const DAY: u32 = 86_400_000;
-        self.whole(name, least..=DAY).map(|millis| Duration::from_millis(millis.into()))
+        self.whole(name, least..=*MILLIS.end()).map(|millis| Duration::from_millis(millis.into()))
     }
 
     pub(crate) fn dollars(&mut self, name: &str) -> Option<Usd> {
-        let amount = |text: &str| text.parse::<f64>().ok().filter(|amount| (0.0..=1e12).contains(amount));
-        self.value(name, "an amount of US dollars such as 12.5, with no sign or separator", amount)
-            .map(Usd::dollars)
+        self.value(name, "an amount of US dollars such as 12.5, with no sign or separator", dollars)
+    }
+
+    /// From the variable with exactly this name.
+    pub(crate) fn key(&mut self, variable: &str) -> Key {
+        self.asked.extend(variable.starts_with(PREFIX).then(|| variable.to_owned()));
+        self.vars
+            .get(variable)
+            .map_or_else(|| Key::Missing(variable.into()), |key| Key::Given(key.as_str().into()))
     }
 
     /// An address can hold a secret, so a bad one is not quoted.
@@ -116,6 +125,10 @@ impl Reader {
         }
         url
     }
+}
+
+pub(crate) fn dollars(text: &str) -> Option<Usd> {
+    text.parse::<f64>().ok().filter(|amount| (0.0..=1e12).contains(amount)).map(Usd::dollars)
 }
 
 pub(crate) fn web_url(text: &str) -> Option<Url> {

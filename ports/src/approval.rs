@@ -18,6 +18,12 @@ pub trait ApprovalChannel: Send + Sync {
         Ok(())
     }
 
+    /// The same, with what the run is likely to cost. This is the one that the squad calls; by default it is
+    /// [`deliver`](Self::deliver).
+    async fn deliver_with(&self, notice: &HoldNotice, _outlook: &HoldOutlook) -> Result<(), Undelivered> {
+        self.deliver(notice).await
+    }
+
     /// Records `decision` unless the hold has one already, and returns the one that stands.
     async fn decide(&self, hold: &HoldId, decision: Decision) -> Result<Decision, StoreError>;
 
@@ -61,6 +67,16 @@ pub struct HoldNotice {
     pub worst_case_usd: f64,
     /// When the run is cancelled if nobody has decided.
     pub expires_at: Timestamp,
+}
+
+/// How a held run is likely to go. Like its notice, it has no caller text.
+#[derive(Debug, Clone, Default, PartialEq)]
+#[non_exhaustive]
+pub struct HoldOutlook {
+    /// From token counts and the usual length of answers.
+    pub expected_usd: Option<f64>,
+    /// Of a ceiling or a window that may stop the run part of the way.
+    pub warning: Option<String>,
 }
 
 /// A person's answer to one hold. It is never changed.

@@ -14,6 +14,7 @@ mod identity;
 mod ids;
 mod model;
 mod observer;
+pub mod provider;
 pub mod record;
 pub mod shortage;
 mod store;

@@ -18,7 +18,7 @@ pub use standard::{Citation, Standard};
 pub(crate) use standard::{for_seat, require_room};
 pub use waiver::Waiver;
 
-use crate::{Persona, Role, run::ModelChoice};
+use crate::{ModelChoice, Persona, Role};
 
 /// The default is the built-in board, which has no file.
 #[derive(Debug, Clone, Default)]
@@ -33,6 +33,8 @@ pub struct Board {
     pub standards: Vec<Standard>,
     /// For seats, and for the challenger.
     pub models: BTreeMap<Role, ModelChoice>,
+    /// Where each is written. Whether it exists is known only where models are called.
+    pub model_lines: Vec<(u64, ModelChoice)>,
     pub waivers: Vec<Waiver>,
     pub skips_challenge: bool,
     /// The files and folders that it was made from.

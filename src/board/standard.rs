@@ -5,7 +5,7 @@ use std::sync::Arc;
 use squad_ports::workspace::{Form, SubjectFile};
 
 use crate::{
-    Error, Policy, Role,
+    Error, ModelSpec, Role,
     budget::tokens::room_for,
     review::{Place, find_quote},
     run::FailureCode,
@@ -58,10 +58,10 @@ pub(crate) fn require_room(
     seat: &Role,
     standards: &[&Standard],
     tokens: usize,
-    policy: &Policy,
+    model: &ModelSpec,
 ) -> Result<(), Error> {
     const MOST_NAMED: usize = 3;
-    if standards.is_empty() || tokens <= policy.context_tokens as usize {
+    if standards.is_empty() || tokens <= model.window() as usize {
         return Ok(());
     }
     let size: usize = standards.iter().map(|standard| room_for(&standard.text)).sum();
@@ -71,7 +71,8 @@ pub(crate) fn require_room(
         format!(
             "the standards of {seat} ({paths}) take about {size} tokens and its whole call {tokens}, in a window of {}. \
              Standards are never cut: share them out among seats, send less text, or raise {} if the model allows",
-            policy.context_tokens, policy.setting_names.context_tokens
+            model.window(),
+            model.remedies.window
         ),
     ))
 }

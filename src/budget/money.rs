@@ -4,7 +4,10 @@ use std::{
     ops::{Add, AddAssign, Sub},
 };
 
-use squad_ports::{ModelCall, Tokens};
+use squad_ports::{
+    Tokens,
+    provider::{CacheTokens, Prompt},
+};
 
 const MILLION: u64 = 1_000_000;
 
@@ -64,43 +67,69 @@ impl fmt::Display for Usd {
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub struct Prices {
     pub input: Usd,
+    /// Of input that is read from the provider's cache, and of input that is written to it. `None` is the price of any input.
+    pub cached_input: Option<Usd>,
+    pub cache_write: Option<Usd>,
     pub output: Usd,
 }
 
 impl Default for Prices {
     fn default() -> Self {
-        Self { input: Usd::dollars(5.0), output: Usd::dollars(20.0) }
+        Self::plain(Usd::dollars(5.0), Usd::dollars(20.0))
     }
 }
 
 impl Prices {
-    pub fn of(self, tokens: Tokens) -> Usage {
-        let part = |price: Usd, count: u64| u128::from(price.0) * u128::from(count);
-        let micros = part(self.input, tokens.input)
-            .saturating_add(part(self.output, tokens.output))
-            .div_ceil(MILLION.into());
+    pub fn plain(input: Usd, output: Usd) -> Self {
+        Self { input, cached_input: None, cache_write: None, output }
+    }
+
+    /// `cache` is part of the input of `tokens`.
+    pub fn of(self, tokens: Tokens, cache: CacheTokens) -> Usage {
+        let read = cache.read.min(tokens.input);
+        let written = cache.written.min(tokens.input - read);
+        let parts = [
+            (self.input, tokens.input - read - written),
+            (self.cached_input.unwrap_or(self.input), read),
+            (self.cache_write.unwrap_or(self.input), written),
+            (self.output, tokens.output),
+        ];
+        let costs = parts.into_iter().map(|(price, count)| u128::from(price.0) * u128::from(count));
+        let micros = costs.fold(0, u128::saturating_add).div_ceil(MILLION.into());
         Usage { tokens, cost: Usd(micros.try_into().unwrap_or(u64::MAX)) }
     }
 
-    /// No token is shorter than a byte, so the prompt's bytes bound its tokens.
-    pub fn worst_case(self, call: &ModelCall) -> Usage {
-        let schema = call.schema.as_ref().map_or(0, |schema| schema.json.to_string().len());
-        self.of(Tokens {
-            input: (call.system.len() + call.user.len() + schema) as u64,
-            output: call.max_output_tokens.into(),
-        })
+    pub fn has_cache_discount(self) -> bool {
+        self.cached_input.is_some_and(|price| price < self.input)
+    }
+
+    /// No token is shorter than a byte, so the prompt's bytes bound its tokens. Each is taken at the dearest price.
+    pub fn worst_case(self, prompt: &Prompt) -> Usage {
+        const BETWEEN_TEXTS: usize = 2;
+        let schema = prompt.schema.as_ref().map_or(0, |schema| schema.json.to_string().len());
+        let bytes = prompt.texts().map(str::len).iter().sum::<usize>() + BETWEEN_TEXTS + schema;
+        let dearest = [self.cached_input, self.cache_write].into_iter().flatten().fold(self.input, Usd::max);
+        let tokens = Tokens { input: bytes as u64, output: prompt.max_output_tokens.into() };
+        Self::plain(dearest, self.output).of(tokens, CacheTokens::default())
     }
 
     /// What an answer is charged: the reported tokens, with an estimate for any count that is missing.
-    pub fn charge(self, reported: Option<Tokens>, worst_case: Tokens, answer: &str) -> Usage {
+    pub fn charge(
+        self,
+        reported: Option<Tokens>,
+        cache: CacheTokens,
+        worst_case: Tokens,
+        answer: &str,
+    ) -> Usage {
         const BYTES_PER_TOKEN: u64 = 3;
         let reported = reported.unwrap_or_default();
         let or_estimate = |count: u64, estimate: u64| if count > 0 { count } else { estimate };
         let answer_tokens = (answer.len() as u64).div_ceil(BYTES_PER_TOKEN);
-        self.of(Tokens {
+        let tokens = Tokens {
             input: or_estimate(reported.input, worst_case.input.div_ceil(BYTES_PER_TOKEN)),
             output: or_estimate(reported.output, answer_tokens.min(worst_case.output)),
-        })
+        };
+        self.of(tokens, cache)
     }
 }
 

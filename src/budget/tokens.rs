@@ -3,12 +3,30 @@
 /// No text counts as fewer tokens than its bytes over this, so a number of tokens also bounds a cost.
 pub(crate) const MOST_BYTES_PER_TOKEN: usize = 3;
 
-/// A likely count.
+/// A likely count, as the tokenizers of today's large models give it.
 pub fn estimate(text: &str) -> usize {
-    tenths(text).map(|(_, tenths)| tenths).sum::<usize>().div_ceil(10)
+    let mut previous = ' ';
+    let hundredths =
+        text.chars().map(|character| match (std::mem::replace(&mut previous, character), character) {
+            ('a'..='z', 'a'..='z') => 6,
+            (before, after) if before == after && after.is_ascii() && !after.is_ascii_alphanumeric() => 3,
+            (_, ' ' | '\t') => 5,
+            ('A'..='Z', 'a'..='z') => 20,
+            ('A'..='Z', 'A'..='Z') => 30,
+            (' ', 'a'..='z' | 'A'..='Z') => 80,
+            ('0'..='9', '0'..='9') => 25,
+            (before, '\n') if before.is_ascii_punctuation() => 10,
+            (before, after) if before.is_ascii_punctuation() && after.is_ascii_punctuation() => 25,
+            (before, 'a'..='z' | 'A'..='Z') if before.is_ascii_punctuation() => 55,
+            (_, '\0'..='\u{7f}') => 100,
+            (_, '\u{80}'..='\u{7ff}') => 27,
+            (_, '\u{800}'..='\u{ffff}') => 76,
+            _ => 200,
+        });
+    hundredths.sum::<usize>().div_ceil(100)
 }
 
-/// The room to leave for `text` in a window. It errs on the high side.
+/// The room to leave for `text` in a window. It errs on the high side, for the smaller vocabularies of local models.
 pub fn room_for(text: &str) -> usize {
     with_margin(tenths(text).map(|(_, tenths)| tenths).sum(), text.len())
 }

@@ -11,6 +11,7 @@ use tracing::Instrument;
 
 use super::{
     drivers::{Claim, Drivers},
+    warming::Warming,
     watch::Watch,
 };
 use crate::{
@@ -36,6 +37,7 @@ pub(super) struct Driver {
     /// Dropping this abandons the calls.
     calls: JoinSet<Returned>,
     in_flight: HashMap<task::Id, Attempt>,
+    warming: Arc<Warming>,
     unrecorded: Vec<(Attempt, Returned)>,
     leave_by: Option<Timestamp>,
 }
@@ -50,6 +52,7 @@ impl Driver {
             watch,
             calls: JoinSet::new(),
             in_flight: HashMap::new(),
+            warming: Arc::default(),
             unrecorded: Vec::new(),
             leave_by: None,
         }
@@ -114,6 +117,7 @@ impl Driver {
                     self.claim.tenant.clone(),
                     self.run.clone(),
                     attempt.clone(),
+                    self.warming.clone(),
                 );
                 self.in_flight.insert(self.calls.spawn(call.in_current_span()).id(), attempt.clone());
             }
@@ -155,7 +159,7 @@ impl Driver {
 
     fn collect(&mut self, ended: Result<(task::Id, Returned), JoinError>) {
         let (id, returned) = ended.unwrap_or_else(|error| {
-            let result = Err(ModelError::Lost("the model backend panicked".into()));
+            let result = Err(ModelError::Lost("the model backend panicked".into()).into());
             (error.id(), Returned::plain(result))
         });
         if let Some(attempt) = self.in_flight.remove(&id) {

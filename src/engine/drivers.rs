@@ -69,7 +69,7 @@ impl Drivers {
         header: RunHeader,
     ) -> Result<RunHeader, Error> {
         let may_adopt = self.policy.adopts_runs
-            && self.calls.models.backend().is_ok()
+            && self.calls.models.providers().is_ok()
             && !self.shutdown.begun.is_cancelled();
         if !may_adopt || !header.needs_driver(self.clock.now()) {
             return Ok(header);

@@ -16,6 +16,7 @@ mod oversight;
 mod retention;
 mod runs;
 mod transaction;
+mod warming;
 mod watch;
 mod worker;
 
@@ -59,7 +60,7 @@ impl Engine {
     ) -> Self {
         let clock = &ports.clock;
         let observers = Observers::new(&ports.observers);
-        let models = Arc::new(Models::new(ports.model.clone(), casts.clone(), policy.clone()));
+        let models = Arc::new(Models::new(ports.models.clone(), casts.clone(), policy.clone()));
         let checker =
             AnswerChecker { workspace: ports.workspace.clone(), casts: casts.clone(), cores: cores.clone() };
         let watches = Arc::new(Watches::new(storage.clone()));
@@ -89,6 +90,8 @@ impl Engine {
                 datasource: ports.datasource.clone(),
                 checker: checker.clone(),
                 observers,
+                clock: clock.clone(),
+                shutdown: shutdown.clone(),
             },
             transactions: transactions.clone(),
             watches: watches.clone(),

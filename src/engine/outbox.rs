@@ -6,14 +6,14 @@
 use std::sync::Arc;
 
 use squad_ports::{
-    ApprovalChannel, Clock, Event, Flaw, HoldId, HoldNotice, Key, Partition, RunId, TenantId, Timestamp,
-    Write,
+    ApprovalChannel, Clock, Event, Flaw, HoldId, HoldNotice, HoldOutlook, Key, Partition, RunId, TenantId,
+    Timestamp, Write,
 };
 use uuid::Uuid;
 
 use super::{cleaner::Cleaner, observers::Observers};
 use crate::{
-    Error, retry,
+    Error, Usd, retry,
     run::{Notice, QueuedNotice},
     storage::{RecordKey, Storage, Versioned, keys},
     sync::Shutdown,
@@ -171,17 +171,15 @@ impl Outbox {
         &self,
         tenant: &TenantId,
         QueuedNotice { run, notice, .. }: QueuedNotice,
-    ) -> Option<HoldNotice> {
+    ) -> Option<(HoldNotice, HoldOutlook)> {
         match notice {
-            Notice::Held { hold, tool, steps, worst_case, expires_at } => {
+            Notice::Held { hold, tool, steps, worst_case, expected, warning, expires_at } => {
                 let hold = HoldId { tenant: tenant.clone(), run, number: hold };
-                return Some(HoldNotice {
-                    hold,
-                    tool,
-                    steps,
-                    worst_case_usd: worst_case.as_dollars(),
-                    expires_at,
-                });
+                let mut outlook = HoldOutlook::default();
+                outlook.expected_usd = expected.map(Usd::as_dollars);
+                outlook.warning = warning;
+                let worst_case_usd = worst_case.as_dollars();
+                return Some((HoldNotice { hold, tool, steps, worst_case_usd, expires_at }, outlook));
             }
             Notice::Reached { tool, outcome, verdict } => {
                 let verdict = verdict.map(|verdict| verdict.to_string());
@@ -202,9 +200,9 @@ impl Outbox {
     }
 
     /// Returns whether it arrived.
-    async fn announce(&self, key: Key, notice: &HoldNotice) -> bool {
+    async fn announce(&self, key: Key, (notice, outlook): &(HoldNotice, HoldOutlook)) -> bool {
         let mut pauses = retry::DELIVERY.pauses();
-        while let Err(error) = self.approvals.deliver(notice).await {
+        while let Err(error) = self.approvals.deliver_with(notice, outlook).await {
             let pause =
                 async { self.shutdown.begun.run_until_cancelled(self.clock.sleep(pauses.next()?)).await };
             if pause.await.is_none() {

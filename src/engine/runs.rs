@@ -20,7 +20,7 @@ use crate::{
     review::AnswerChecker,
     routing::{Meaning, Planner},
     run::{
-        Draft, Effects, Performer, Run, RunHeader, Submission,
+        Draft, Effects, Forecast, Performer, Run, RunHeader, Submission,
         commands::{admit, cancel, decide, resume, retry, submit},
     },
     storage::Storage,
@@ -47,11 +47,11 @@ pub struct Runs {
 impl Runs {
     /// Without one, this process can read and decide on runs but drives none.
     pub fn has_model(&self) -> bool {
-        self.models.backend().is_ok()
+        self.models.providers().is_ok()
     }
 
     pub fn require_model(&self) -> Result<(), Error> {
-        self.models.backend().map(drop)
+        self.models.providers().map(drop)
     }
 
     /// Routes `order` and records its run, which is then held or running.
@@ -65,15 +65,39 @@ impl Runs {
         caller: &Caller,
         order: Order,
     ) -> Result<Run, Error> {
-        self.require_model()?;
         let is_pipeline = order.job == Job::Pipeline;
-        let meaning = if self.policy.triage { Meaning::Triaged } else { Meaning::Ignored };
-        self.admit_as(caller, self.plan(id, caller, order, meaning).await?, is_pipeline).await
+        self.admit_as(caller, self.prepare_as(id, caller, order).await?, is_pipeline).await
     }
 
-    /// Records a review that has been prepared, which is then held or running.
-    pub async fn admit(self: &Arc<Self>, caller: &Caller, new: Run) -> Result<Run, Error> {
+    /// A local caller's run as [`start`](Self::start) would plan it. Nothing is stored until it is admitted.
+    pub async fn prepare(&self, caller: &Caller, order: Order) -> Result<Run, Error> {
+        self.prepare_as(RunId::random(), caller, order).await
+    }
+
+    async fn prepare_as(&self, id: RunId, caller: &Caller, order: Order) -> Result<Run, Error> {
         self.require_model()?;
+        let cast = self.casts.chosen_by(&order.options)?;
+        self.policy.models.require_those_of(&cast.board, self.policy.setting_names.models_file)?;
+        let meaning = if self.policy.triage { Meaning::Triaged } else { Meaning::Ignored };
+        let run = self.plan(id, caller, order, meaning).await?;
+        run.require_room_for_prompts(cast, &self.policy)?;
+        Ok(run)
+    }
+
+    /// What a run that has been prepared will cost, at the prices that are set. It calls no model.
+    pub fn forecast(&self, run: &Run) -> Result<Forecast, Error> {
+        let Policy { models, setting_names, .. } = &*self.policy;
+        if let Some(step) = run.header.plan.possible_steps().find(|step| models.get(&step.model).is_none()) {
+            return Err(Error::refused(
+                "board_invalid",
+                models.no_such(&step.model, setting_names.models_file),
+            ));
+        }
+        Ok(Forecast::of(run, self.casts.chosen_by(&run.header.options)?, &self.policy)?)
+    }
+
+    /// Records a review, or a local caller's run, that has been prepared. It is then held or running.
+    pub async fn admit(self: &Arc<Self>, caller: &Caller, new: Run) -> Result<Run, Error> {
         self.admit_as(caller, new, false).await
     }
 
@@ -86,6 +110,7 @@ impl Runs {
     }
 
     async fn admit_as(self: &Arc<Self>, caller: &Caller, new: Run, is_pipeline: bool) -> Result<Run, Error> {
+        self.models.terms(&new.header)?.require_models(&new.header.plan)?;
         let tenant = caller.tenant().clone();
         let needs_approval = admit::needs_approval(caller, is_pipeline, &new.header.plan);
         let runs = self.clone();

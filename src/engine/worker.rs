@@ -49,7 +49,7 @@ impl Worker {
 
     /// Drives every due run until none is left that this process can take.
     pub(crate) async fn drain(&self) -> Result<(), Error> {
-        self.drivers.calls.models.backend()?;
+        self.drivers.calls.models.providers()?;
         while !self.shutdown.begun.is_cancelled() {
             let was_idle = self.drivers.live.is_empty();
             let sweep = retry::through_outage(&*self.clock, retry::SHORT_STORE_OUTAGE, || self.sweep());

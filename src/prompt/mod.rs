@@ -1,4 +1,4 @@
-//! The messages of a step. The persona, our rules and the standards are the system message; all other text is data.
+//! The prompt of a step: the rules and the data, which steps share, and then its own persona, task and standards.
 
 mod data;
 mod earlier;
@@ -8,15 +8,18 @@ mod review_rules;
 pub(crate) mod rules;
 pub mod standards;
 pub mod triage;
+mod trial;
 
-pub use data::{CLOSE, OPEN, data_block};
+use data::DataBlock;
+pub use data::{CLOSE, DATA_RULE, OPEN, data_block};
 pub(crate) use data::{STAND_IN, delimiters_in};
 pub(crate) use findings::gaps;
 use review::Prompter;
-use squad_ports::{Finding, ModelCall};
+use squad_ports::{Finding, provider::Prompt};
+pub use trial::trial;
 
 use crate::{
-    Cast, Mode, Persona, Remark, Uncast,
+    Brief, Cast, Mode, Persona, Remark, Uncast,
     backlog::backlog_schema,
     board::Standard,
     council::ballot_schema,
@@ -36,7 +39,7 @@ pub fn call_for(
     cast: &Cast,
     max_output_tokens: u32,
     findings: Option<&[Finding]>,
-) -> Result<ModelCall, Uncast> {
+) -> Result<Prompt, Uncast> {
     if let Some(prompter) = Prompter::of(run, step, cast, findings, max_output_tokens)? {
         return Ok(prompter.next_call());
     }
@@ -51,8 +54,8 @@ pub fn call_for(
 
 /// A step's prompt for a reader who keeps its earlier turns in mind, as a subagent does.
 pub struct Staged {
-    pub call: ModelCall,
-    /// What has come since `call`, if that is a seat's first turn and not its next.
+    pub prompt: Prompt,
+    /// What has come since `prompt`, if that is a seat's first turn and not its next.
     pub since: Option<String>,
 }
 
@@ -60,7 +63,7 @@ pub fn staged(run: &Run, step: StepId, cast: &Cast) -> Result<Staged, Uncast> {
     match Prompter::of(run, step, cast, Some(&[]), 0)?.filter(|_| !run.journal.seat_answers(step).is_empty())
     {
         Some(prompter) => Ok(prompter.staged()),
-        None => Ok(Staged { call: call_for(run, step, cast, 0, Some(&[]))?, since: None }),
+        None => Ok(Staged { prompt: call_for(run, step, cast, 0, Some(&[]))?, since: None }),
     }
 }
 
@@ -80,7 +83,7 @@ pub fn largest_call_for(
     step: StepId,
     cast: &Cast,
     max_output_tokens: u32,
-) -> Result<ModelCall, Uncast> {
+) -> Result<Prompt, Uncast> {
     if let Some(prompter) = Prompter::of(run, step, cast, None, max_output_tokens)? {
         return Ok(prompter.largest_call());
     }
@@ -110,11 +113,19 @@ pub(crate) fn persona_bytes(persona: &Persona) -> usize {
     persona.prompt.len() + findings.len() + rule
 }
 
-/// As it is in a step's first turn, outside a review.
-pub(crate) fn system_message(persona: &Persona, standards: &[&Standard], duty: Duty) -> String {
+/// The system message, outside a review and triage.
+pub(crate) fn shared_rules() -> String {
+    format!("{}\n\n{DATA_RULE}", rules::SETTING)
+}
+
+/// As they are in a step's first turn, outside a review.
+pub(crate) fn instructions(persona: &Persona, standards: &[&Standard], duty: Duty) -> String {
     let standards = standards::block(standards, duty);
-    let parts = [&persona.prompt, "---", rules::SETTING, rules::task(duty), &standards];
-    parts.join("\n\n").trim_end().into()
+    [&persona.prompt, "---", rules::task(duty), &standards].join("\n\n").trim_end().into()
+}
+
+fn brief_parts(brief: &Brief) -> [(&'static str, &str); 2] {
+    [("request", brief.request()), ("context", brief.context().unwrap_or_default())]
 }
 
 /// What a step is shown of the run so far.
@@ -126,40 +137,40 @@ struct Seen<'a> {
 
 fn assemble(
     run: &Run,
-    step: StepId,
+    id: StepId,
     cast: &Cast,
     max_output_tokens: u32,
     seen: &Seen<'_>,
     second_try: bool,
-) -> Result<ModelCall, Uncast> {
-    let step = &run.header.plan.steps[step];
+) -> Result<Prompt, Uncast> {
+    let step = run.step(id);
     if step.duty == Duty::Triage {
-        return Ok(triage::call(&run.brief, step, cast, max_output_tokens));
+        return Ok(triage::prompt(&run.brief, cast, max_output_tokens));
     }
     let persona = cast.persona(&step.casting)?;
     let findings = findings::block(&persona.sources, seen.findings);
-    let mut system = system_message(persona, &run.standards(step, cast), step.duty);
+    let mut instructions = instructions(persona, &run.standards(step, cast), step.duty);
     if !findings.is_empty() {
-        system = format!("{system}\n\n{}", findings::RULE);
+        instructions = format!("{instructions}\n\n{}", findings::RULE);
     }
     if second_try {
-        system = format!("{system}\n\n{}", rules::SECOND_TRY);
+        instructions = format!("{instructions}\n\n{}", rules::SECOND_TRY);
     }
-    let brief = [("request", run.brief.request()), ("context", run.brief.context().unwrap_or_default())];
-    let outputs = seen.outputs.iter().map(|output| ("prior_stage_artifact", output.as_str()));
-    let feedback = seen.feedback.iter().map(|text| ("feedback", text.as_str()));
-    let schema = match step.duty {
+
+    let mut data = DataBlock::open();
+    let end_of_brief = data.add(brief_parts(&run.brief));
+    data.add(seen.outputs.iter().map(|output| ("prior_stage_artifact", output.as_str())));
+    let end_of_earlier_work = data.add(seen.feedback.iter().map(|text| ("feedback", text.as_str())));
+    data.add([("datasources", findings.as_str())]);
+
+    let mut prompt = Prompt::new(shared_rules(), data.close(), instructions, max_output_tokens);
+    let waves = Vec::from_iter(run.header.plan.sharing_prompt_with(id).map(|other| other.wave));
+    prompt.cache_points.extend((!waves.is_empty()).then_some(end_of_brief));
+    prompt.cache_points.extend(waves.contains(&step.wave).then_some(end_of_earlier_work));
+    prompt.schema = match step.duty {
         Duty::Ballot => Some(ballot_schema()),
         Duty::Backlog => Some(backlog_schema()),
         _ => None,
     };
-    Ok(ModelCall {
-        system,
-        user: data_block(
-            brief.into_iter().chain([("datasources", findings.as_str())]).chain(outputs).chain(feedback),
-        ),
-        schema,
-        tier: step.model.tier(),
-        max_output_tokens,
-    })
+    Ok(prompt)
 }

@@ -2,9 +2,11 @@
 
 use std::borrow::Cow;
 
-use squad_ports::ModelCall;
+use squad_ports::provider::Prompt;
 
-use super::{Staged, data_block, findings, review_rules as rules, standards};
+use super::{
+    DATA_RULE, DataBlock, Staged, brief_parts, data_block, findings, review_rules as rules, standards,
+};
 use crate::{
     Brief, Cast, Persona, Uncast,
     board::Standard,
@@ -17,7 +19,7 @@ use crate::{
 /// The challenger gets the files that have findings, and this much of the rest of their part.
 const OTHER_FILES_BYTES: usize = 16_000;
 /// For labels, delimiters and a chat template.
-const ENVELOPE_TOKENS: usize = 150;
+const ENVELOPE_TOKENS: usize = 100;
 
 /// What differs between the turns of a step.
 #[derive(Default)]
@@ -36,6 +38,7 @@ pub(crate) fn frame_tokens(persona: &Persona, standards: &[&Standard], brief: &B
     let datasources = findings::block(&persona.sources, None);
     let datasource_rule = if datasources.is_empty() { "" } else { findings::RULE };
     let texts = [
+        DATA_RULE,
         &persona.prompt,
         brief.request(),
         brief.context().unwrap_or_default(),
@@ -71,7 +74,7 @@ impl<'a> Prompter<'a> {
         Ok(Some(Self { run, pinned, step, persona, standards, datasources, max_output_tokens }))
     }
 
-    pub(super) fn next_call(&self) -> ModelCall {
+    pub(super) fn next_call(&self) -> Prompt {
         self.assemble(&self.next_turn())
     }
 
@@ -79,7 +82,7 @@ impl<'a> Prompter<'a> {
         let Turn { subject, served, findings, rules } = self.next_turn();
         let news = data_block([("lookups", &*served), ("your_findings", &findings)]);
         Staged {
-            call: self.assemble(&Turn { subject, ..Turn::default() }),
+            prompt: self.assemble(&Turn { subject, ..Turn::default() }),
             since: Some(format!("{news}\n\n{}", rules.join("\n\n"))),
         }
     }
@@ -96,12 +99,12 @@ impl<'a> Prompter<'a> {
         turn
     }
 
-    pub(super) fn largest_call(&self) -> ModelCall {
+    pub(super) fn largest_call(&self) -> Prompt {
         let filler = |tokens: usize| "x".repeat(tokens * MOST_BYTES_PER_TOKEN + 1);
         self.assemble(&Turn {
             subject: self.overview() + &self.part().text(&self.pinned.subject),
             served: filler(self.pinned.room.follow_up),
-            findings: filler(ENVELOPE_TOKENS),
+            findings: filler(2 * ENVELOPE_TOKENS),
             rules: rules::of_any_turn(self.duty()),
         })
     }
@@ -118,34 +121,36 @@ impl<'a> Prompter<'a> {
         &self.pinned.parts[self.part_number()]
     }
 
-    fn assemble(&self, turn: &Turn) -> ModelCall {
+    fn assemble(&self, turn: &Turn) -> Prompt {
         let datasources = findings::block(&self.persona.sources, self.datasources);
         let task = rules::task(self.duty(), self.pinned.subject.kind);
         let standards = standards::block(&self.standards, Duty::Findings);
         let fixed =
             [&self.persona.prompt, "---", &task, &standards].into_iter().filter(|text| !text.is_empty());
-        let system = fixed.chain(turn.rules.iter().copied());
-        let system: Vec<&str> = system.chain((!datasources.is_empty()).then_some(findings::RULE)).collect();
-        let brief = &self.run.brief;
+        let instructions = fixed.chain(turn.rules.iter().copied());
+        let instructions =
+            Vec::from_iter(instructions.chain((!datasources.is_empty()).then_some(findings::RULE)));
         let is_challenge = self.duty() == Duty::Challenge;
-        ModelCall {
-            system: system.join("\n\n"),
-            user: data_block([
-                ("request", brief.request()),
-                ("context", brief.context().unwrap_or_default()),
-                ("subject", &turn.subject),
-                ("datasources", &datasources),
-                ("lookups", &turn.served),
-                (if is_challenge { "findings" } else { "your_findings" }, &turn.findings),
-            ]),
-            schema: Some(if is_challenge {
-                review::challenge_schema()
-            } else {
-                review::findings_schema(!self.standards.is_empty())
-            }),
-            tier: self.run.step(self.step).model.tier(),
-            max_output_tokens: self.max_output_tokens.min(self.pinned.room.answer_limit()),
-        }
+
+        let mut data = DataBlock::open();
+        data.add(brief_parts(&self.run.brief));
+        let end_of_subject = data.add([("subject", turn.subject.as_str())]);
+        data.add([
+            ("datasources", datasources.as_str()),
+            ("lookups", &turn.served),
+            (if is_challenge { "findings" } else { "your_findings" }, &turn.findings),
+        ]);
+
+        let mut prompt =
+            Prompt::new(DATA_RULE.into(), data.close(), instructions.join("\n\n"), self.max_output_tokens);
+        let is_shared = self.run.header.plan.sharing_prompt_with(self.step).next().is_some();
+        prompt.cache_points.extend(is_shared.then_some(end_of_subject));
+        prompt.schema = Some(if is_challenge {
+            review::challenge_schema()
+        } else {
+            review::findings_schema(!self.standards.is_empty())
+        });
+        prompt
     }
 
     fn reading(&self) -> Turn {

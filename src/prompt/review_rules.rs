@@ -1,8 +1,8 @@
-//! Our own part of the system message in a review. It is short, since it shares a small window with the subject.
+//! Our own part of a review's prompts. It is short, since it shares a small window with the subject.
 
 use crate::{review::Kind, run::Duty};
 
-const SEAT: &str = "You are one seat on a review board. From the text above, take only what to look for; where \
+const SEAT: &str = "You are one seat on a review board. From the persona just above, take only what to look for; where \
     it differs on how to judge or to answer, follow this. You read alone, other seats cover other fields, and code checks what you report. You \
     run nothing and cannot ask questions.";
 
@@ -40,8 +40,8 @@ that something is missing.
 - lookups: a list of at most 8, usually empty. Each has a `path` for a file, a `search` for an exact text in any file, or \
 both for the matches in one file. You then answer again, twice at most, and the findings that you gave still count.";
 
-const CHALLENGER: &str = "You are the challenger on a review board. The text above gives your cast of mind; pass over \
-what it says of how to lay out a report. Seats have raised the findings below. Try honestly to refute each from the \
+const CHALLENGER: &str = "You are the challenger on a review board. The persona just above gives your cast of mind; pass over \
+what it says of how to lay out a report. Seats have raised what is under `findings`. Try honestly to refute each from the \
 subject: is the input really reachable, is there a check that the seat missed, does the text do what the seat says? A \
 false alarm wastes a person's day, and a real defect waved through costs far more. In a diff, a line that starts with + \
 is added and one with - is removed.

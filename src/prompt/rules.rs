@@ -1,4 +1,4 @@
-//! Our own part of the system message.
+//! Our own part of a prompt.
 
 use crate::run::Duty;
 

@@ -1,4 +1,4 @@
-//! A seat's standards, as part of its system message. They are the owner's words, so they are no data.
+//! A seat's standards, as part of its instructions. They are the owner's words, so they are no data.
 
 use crate::{board::Standard, run::Duty};
 

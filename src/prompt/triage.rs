@@ -1,12 +1,11 @@
 //! The messages of the triage step. It is shown the roster, and enough of the request to see what that is about.
 
-use squad_ports::ModelCall;
+use squad_ports::provider::Prompt;
 
-use super::data_block;
+use super::{DATA_RULE, data_block};
 use crate::{
     Brief, Cast,
     routing::triage::{MOST_ADVISERS, advisers, schema},
-    run::Step,
     text::{abridge, one_line},
 };
 
@@ -37,19 +36,18 @@ pub fn roster(cast: &Cast) -> String {
     lines.collect::<Vec<_>>().join("\n")
 }
 
-pub(super) fn call(brief: &Brief, step: &Step, cast: &Cast, max_output_tokens: u32) -> ModelCall {
+/// Every run on a cast has the same roster and task, so those come first here.
+pub(super) fn prompt(brief: &Brief, cast: &Cast, max_output_tokens: u32) -> Prompt {
     let [request, context] = brief.texts().map(|(_, text)| abridge(text, TEXT_BYTES));
-    ModelCall {
-        system: format!(
-            "{TASK}\n\n{}\n\nReply with one JSON object and nothing else, with these keys:\n\
-             - why: what the request asks for, in one short sentence of English\n\
-             - roles: the specialists whose field that is, {MOST_ADVISERS} at most, the most needed first; empty if it needs none\n\
-             - council: {COUNCIL}\n\n{EXAMPLES}",
-            roster(cast)
-        ),
-        user: data_block([("request", request.as_str()), ("context", &context)]),
-        schema: Some(schema(cast)),
-        tier: step.model.tier(),
-        max_output_tokens,
-    }
+    let rules = format!(
+        "{DATA_RULE}\n\n{TASK}\n\n{}\n\nReply with one JSON object and nothing else, with these keys:\n\
+         - why: what the request asks for, in one short sentence of English\n\
+         - roles: the specialists whose field that is, {MOST_ADVISERS} at most, the most needed first; empty if it needs none\n\
+         - council: {COUNCIL}\n\n{EXAMPLES}",
+        roster(cast)
+    );
+    let data = data_block([("request", request.as_str()), ("context", &context)]);
+    let mut prompt = Prompt::new(rules, data, String::new(), max_output_tokens);
+    prompt.schema = Some(schema(cast));
+    prompt
 }

@@ -36,7 +36,7 @@ pub use reply::Flaw;
 pub(crate) use schema::{challenge_schema, findings_schema};
 pub use seat::{LOOKUP_TURNS, SeatAnswer};
 pub(crate) use service::AnswerChecker;
-pub use service::{Forecast, Judges, ReviewOrder, Reviews, Selection};
+pub use service::{Judges, ReviewOrder, Reviews, Selection};
 pub use subject::{Kind, Subject, shown_path};
 
 use crate::{Cast, Persona, Uncast, board::Standard, run::Plan};

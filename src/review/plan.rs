@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use super::{Part, Pinned, Subject, lockfile::is_lockfile, parts::split, seat, seating::Seating, shown_path};
 use crate::{
-    Brief, Cast, Casting, Error, Options, Policy, Role,
+    Brief, Cast, Casting, Error, ModelSpec, Options, Policy, Role,
     board::{self, Seats},
     budget::tokens::room_for,
     prompt::review::frame_tokens,
@@ -22,8 +22,6 @@ const MOST_OVERVIEW_TOKENS: usize = 1_500;
 /// In tokens, what a call has beside its instructions and its part.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub struct Room {
-    /// `None` unless the output limit was lowered to leave room for the subject.
-    pub answer: Option<u32>,
     /// For the list of the subject's other files.
     pub overview: usize,
     /// For look-ups and earlier findings.
@@ -31,10 +29,6 @@ pub struct Room {
 }
 
 impl Room {
-    pub(crate) fn answer_limit(self) -> u32 {
-        self.answer.unwrap_or(u32::MAX)
-    }
-
     /// For the look-ups of one turn. The last third is for findings.
     pub(crate) fn lookups(self) -> usize {
         self.follow_up / 3
@@ -60,12 +54,11 @@ pub(crate) fn replan(
 }
 
 impl Pinned {
-    /// The room that a seat's call needs beside its instructions, for the largest part.
-    pub(crate) fn tokens_beside_frame(&self, policy: &Policy) -> usize {
+    /// The room that a seat's call needs beside its instructions and its answer, for the largest part.
+    pub(crate) fn tokens_beside_frame(&self) -> usize {
         let largest =
             self.parts.iter().map(|part| room_for(&part.text(&self.subject))).max().unwrap_or_default();
-        let answer = policy.max_output_tokens.min(self.room.answer_limit());
-        largest + self.room.overview + self.room.follow_up + answer as usize
+        largest + self.room.overview + self.room.follow_up
     }
 }
 
@@ -73,7 +66,7 @@ impl Planning<'_> {
     pub(super) fn plan(&self) -> Result<(Plan, Pinned), Error> {
         let Seating { subject, cast, .. } = self.seating;
         let seats = self.seating.seats()?;
-        let (answer, free) = self.share_window(&seats.taken)?;
+        let (free, _) = self.tightest_window(&seats.taken)?;
         let overview = (free / 12).min(MOST_OVERVIEW_TOKENS);
         let for_part = free - overview - (free / 4).min(MOST_FOLLOW_UP_TOKENS);
         let (lockfiles, others): (Vec<_>, Vec<_>) =
@@ -85,8 +78,7 @@ impl Planning<'_> {
 
         let board_changes = subject.edits_to(&cast.board);
         let plan = self.steps(seats, &parts, &board_changes)?;
-        let room =
-            Room { answer: (answer < self.policy.max_output_tokens).then_some(answer), overview, follow_up };
+        let room = Room { overview, follow_up };
         let subject = subject.clone();
         Ok((plan, Pinned { subject, parts, room, personas: BTreeMap::new(), standards: None, board_changes }))
     }
@@ -107,10 +99,12 @@ impl Planning<'_> {
             readers.map(move |seat| Step { turns: seat::TURNS, ..step(Duty::Findings, seat, number) })
         }));
         if plan.steps.len() > MAX_READINGS {
+            let (_, model) = self.tightest_window(&seats)?;
             return Err(too_large(format!(
                 "the subject needs more than {MAX_READINGS} readings, a part by a seat each, in a window of {} tokens; \
                  review less at a time, or raise {} if the model allows",
-                self.policy.context_tokens, self.policy.setting_names.context_tokens
+                model.window(),
+                model.remedies.window
             )));
         }
         match self.challenger() {
@@ -137,30 +131,32 @@ impl Planning<'_> {
         cast.resolve(&Role::CHALLENGER, options.owner.as_deref()).ok().filter(|_| !cast.board.skips_challenge)
     }
 
-    /// The tokens for an answer, and those left once the longest instructions are in too.
-    fn share_window(&self, seats: &[Casting]) -> Result<(u32, usize), Error> {
-        let Seating { subject, cast, brief, .. } = self.seating;
-        let Policy { context_tokens: window, max_output_tokens, setting_names, .. } = *self.policy;
-        // The usual output limit would leave little of a small window.
-        let answer = if max_output_tokens < window / 2 { max_output_tokens } else { window / 4 };
-        let mut frame = match self.challenger() {
-            Some(challenger) => frame_tokens(cast.persona(&challenger)?, &[], brief, subject.kind),
-            None => 0,
-        };
-        for seat in seats {
-            let standards = board::for_seat(&cast.board.standards, &seat.role);
-            let own = frame_tokens(cast.persona(seat)?, &standards, brief, subject.kind);
-            board::require_room(&seat.role, &standards, own + answer as usize + LEAST_TOKENS, self.policy)?;
-            frame = frame.max(own);
+    /// The tokens that are left for a part in the window with the least room, and the model whose that is.
+    fn tightest_window(&self, seats: &[Casting]) -> Result<(usize, &ModelSpec), Error> {
+        let Seating { subject, cast, brief, options, .. } = self.seating;
+        let challenger = self.challenger();
+        let readers = seats.iter().map(|seat| (seat, board::for_seat(&cast.board.standards, &seat.role)));
+        let mut tightest = (usize::MAX, &self.policy.models.default);
+        for (reader, standards) in readers.chain(challenger.iter().map(|challenger| (challenger, Vec::new())))
+        {
+            let model = self.policy.models.spec(&cast.board.model(&reader.role, options.model()));
+            let window = model.window();
+            let answer = model.review_output_tokens() as usize;
+            let frame = frame_tokens(cast.persona(reader)?, &standards, brief, subject.kind);
+            board::require_room(&reader.role, &standards, frame + answer + LEAST_TOKENS, model)?;
+            let free = (window as usize).saturating_sub(frame + answer);
+            if free < LEAST_TOKENS {
+                return Err(too_large(format!(
+                    "a window of {window} tokens leaves no room for the subject: a seat's instructions, the request and the \
+                     context take about {frame}, and its answer {answer}; shorten the context, or raise {} if the model allows",
+                    model.remedies.window
+                )));
+            }
+            if free < tightest.0 {
+                tightest = (free, model);
+            }
         }
-        let free = (window - answer) as usize;
-        free.checked_sub(frame).filter(|free| *free >= LEAST_TOKENS).map(|free| (answer, free)).ok_or_else(|| {
-            too_large(format!(
-                "a window of {window} tokens leaves no room for the subject: a seat's instructions, the request and the \
-                 context take about {frame}, and its answer {answer}; shorten the context, or raise {} if the model allows",
-                setting_names.context_tokens
-            ))
-        })
+        Ok(tightest)
     }
 }
 

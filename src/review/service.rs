@@ -6,17 +6,15 @@ use std::{
 };
 
 use squad_ports::{
-    Clock, Finish, RunId, TenantId, Tokens, async_trait,
+    Clock, Finish, RunId, TenantId, async_trait,
     workspace::{Commit, Span, Unavailable, Workspace},
 };
 
 use super::{Subject, plan::Planning, seating::Seating, sources::Fetched, turn::Turn};
 use crate::{
-    Brief, Caller, Cast, Casts, Error, Options, Policy, Role, Usd,
-    budget::tokens,
-    prompt,
+    Brief, Caller, Cast, Casts, Error, Options, Policy, Role,
     run::{
-        Duty, Quote, Reading, Run, StepId,
+        Reading, Run, StepId,
         commands::admit::{NewRun, new_run},
     },
     sync::Cores,
@@ -24,8 +22,6 @@ use crate::{
 };
 
 const NAME_CHARS: usize = 200;
-/// A few findings with their reasons.
-const USUAL_ANSWER_TOKENS: u32 = 600;
 
 #[derive(Debug, Clone)]
 pub struct ReviewOrder {
@@ -68,14 +64,6 @@ pub trait Judges: Send + Sync {
     async fn of(&self, subject: &Subject, base: Option<&Commit>, folder: &Path) -> Result<Cast, Error>;
 }
 
-/// What a review will cost.
-#[derive(Debug, Clone, Copy)]
-pub struct Forecast {
-    /// If each seat answers once for each part, and nothing is challenged.
-    pub expected: Usd,
-    pub worst_case: Usd,
-}
-
 pub struct Reviews {
     pub(crate) workspace: Option<Arc<dyn Workspace>>,
     pub(crate) judges: Option<Arc<dyn Judges>>,
@@ -83,6 +71,8 @@ pub struct Reviews {
     pub(crate) policy: Arc<Policy>,
     pub(crate) cores: Arc<Cores>,
     pub(crate) clock: Arc<dyn Clock>,
+    /// Without one, a client's model does the steps, whatever models the board names.
+    pub(crate) has_model: bool,
 }
 
 impl Reviews {
@@ -95,6 +85,9 @@ impl Reviews {
         let mut brief =
             Brief::new(&request.unwrap_or(format!("Review {}", subject.title())), context.as_deref())?;
         let cast = self.judges(caller, &subject, &folder, &options).await?;
+        if self.has_model {
+            self.policy.models.require_those_of(&cast.board, self.policy.setting_names.models_file)?;
+        }
         let tracked_paths = match &self.workspace {
             Some(workspace) if names_files => {
                 workspace.tracked_paths(&folder, &Vec::from_iter(subject.paths().map(PathBuf::from))).await
@@ -123,23 +116,6 @@ impl Reviews {
     /// Whether a local caller can name a change or paths.
     pub fn reads_files(&self) -> bool {
         self.workspace.is_some()
-    }
-
-    /// At the configured prices. It needs no model.
-    pub fn forecast(&self, run: &Run) -> Result<Forecast, Error> {
-        let cast = self.casts.chosen_by(&run.header.options)?;
-        let Policy { prices, max_output_tokens, .. } = *self.policy;
-        let mut expected = Usd::ZERO;
-        for (id, _) in
-            run.header.plan.steps.iter().enumerate().filter(|(_, step)| step.duty == Duty::Findings)
-        {
-            let call = prompt::call_for(run, id, cast, max_output_tokens, Some(&[]))?;
-            let input = (tokens::estimate(&call.system) + tokens::estimate(&call.user)) as u64;
-            expected += prices
-                .of(Tokens { input, output: call.max_output_tokens.min(USUAL_ANSWER_TOKENS).into() })
-                .cost;
-        }
-        Ok(Forecast { expected, worst_case: Quote::worst_case(run, cast, |_| (prices, max_output_tokens))? })
     }
 
     async fn pin(&self, caller: &Caller, selection: Selection, folder: &Path) -> Result<Subject, Error> {

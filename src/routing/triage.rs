@@ -6,9 +6,9 @@ use squad_ports::{AnswerSchema, Finish};
 
 use super::{NO_COUNCIL, RESEARCH_ONLY};
 use crate::{
-    Cast, Casting, Options, Persona, Role,
+    Cast, Casting, ModelChoice, Options, Persona, Role,
     reasoning::after_reasoning,
-    run::{Duty, ModelChoice, Plan, Step},
+    run::{Duty, Plan, Step},
     text::{comma_list, first_chars, one_line},
 };
 

@@ -15,6 +15,8 @@ pub struct AuditEvent {
     pub comment: Option<String>,
     /// The sum that was put to an operator, or that they approved.
     pub worst_case: Option<Usd>,
+    /// What they were told that it would probably cost.
+    pub expected: Option<Usd>,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]

@@ -103,6 +103,7 @@ impl Draft {
             at: self.now,
             comment,
             worst_case: gate.map(|gate| gate.quote.worst_case),
+            expected: gate.and_then(|gate| gate.quote.expected),
         })
     }
 

@@ -27,6 +27,9 @@ pub(crate) enum Notice {
         tool: String,
         steps: usize,
         worst_case: Usd,
+        expected: Option<Usd>,
+        /// Our own words on ceilings and windows.
+        warning: Option<String>,
         expires_at: Timestamp,
     },
     /// For observers, as is the next.

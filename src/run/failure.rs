@@ -25,6 +25,8 @@ pub enum FailureCode {
     AnswerUnreadable,
     StandardsTooLarge,
     BoardChanged,
+    PromptTooLarge,
+    PromptTruncated,
 }
 
 impl FailureCode {
@@ -44,12 +46,19 @@ impl FailureCode {
             Self::AnswerUnreadable => "answer_unreadable",
             Self::StandardsTooLarge => "standards_too_large",
             Self::BoardChanged => "board_changed",
+            Self::PromptTooLarge => "prompt_too_large",
+            Self::PromptTruncated => "prompt_truncated",
         }
     }
 
     /// Whether a cap stopped the run, and nothing went wrong.
     pub fn is_ceiling(self) -> bool {
         matches!(self, Self::MonthCeiling | Self::RunCeiling)
+    }
+
+    /// Whether a limit stopped the run, of money or of size, which its requester can mend by sending less.
+    pub fn is_limit(self) -> bool {
+        self.is_ceiling() || matches!(self, Self::PromptTooLarge | Self::StandardsTooLarge)
     }
 }
 

@@ -88,6 +88,10 @@ pub struct Gate {
 pub struct Quote {
     /// For the whole run, with what it has spent already.
     pub worst_case: Usd,
+    /// The same, in the usual course. Old holds do not say.
+    pub expected: Option<Usd>,
+    /// The ceilings and windows that may stop the run part of the way.
+    pub warnings: Vec<String>,
     pub model: String,
     /// A digest of the personas and the model, to notice a change of either.
     pub fingerprint: String,
@@ -129,8 +133,9 @@ pub struct Attempt {
 /// A step whose call failed, and will be made again.
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub struct Setback {
-    /// How often the provider was busy, and how often a reply broke off.
+    /// How often the provider was failing, how often it named a rate limit, and how often a reply broke off.
     pub busy: u32,
+    pub throttled: u32,
     pub lost: u32,
     pub not_before: Timestamp,
     pub cause: String,
@@ -167,6 +172,14 @@ impl RunHeader {
         match &self.state {
             State::Running(activity) => Some(activity),
             _ => None,
+        }
+    }
+
+    /// The one that ended the run, or will once its calls in flight have.
+    pub fn failure(&self) -> Option<&Failure> {
+        match &self.state {
+            State::Failed(failure) => Some(failure),
+            _ => self.activity()?.failure.as_ref(),
         }
     }
 

@@ -41,8 +41,22 @@ pub struct Answer {
     /// Stored beside the text, so that no later parser can change a past verdict.
     pub reading: Reading,
     pub usage: Usage,
+    /// `None` if a client's model wrote it. Old answers do not say.
+    pub call: Option<CallRecord>,
     pub started_at: Timestamp,
     pub finished_at: Timestamp,
+}
+
+/// By which an answer can be traced to its provider.
+#[derive(Debug, Clone, Default, PartialEq, Eq)]
+pub struct CallRecord {
+    /// The one that the provider says answered, or else the one that was asked.
+    pub model: String,
+    pub response_id: Option<String>,
+    pub prompt_digest: String,
+    /// Of the input tokens, those that were read from the provider's cache, and those that were written to it.
+    pub cached_tokens: u64,
+    pub cache_write_tokens: u64,
 }
 
 #[derive(Debug, Clone, PartialEq, Eq)]

@@ -7,6 +7,7 @@ mod draft;
 mod effect;
 mod failure;
 mod fingerprint;
+mod forecast;
 mod header;
 mod journal;
 mod plan;
@@ -14,6 +15,7 @@ mod progress;
 mod quote;
 mod standards;
 mod terms;
+pub mod window;
 
 pub use audit::{Action, AuditEvent};
 pub use commands::submit::Submission;
@@ -21,11 +23,14 @@ pub(crate) use draft::Draft;
 pub(crate) use effect::{Effect, Effects, Hint, Notice, QueuedNotice, SortedEffects};
 pub use failure::{Failure, FailureCode};
 pub(crate) use fingerprint::PersonaDigests;
+pub use forecast::Forecast;
+pub(crate) use forecast::LEAST_CACHED_TOKENS;
 pub use header::{
     Activity, Attempt, Gate, HOLD_DAYS, Hold, Lease, Outcome, Performer, Quote, RunHeader, Setback, State,
 };
-pub use journal::{Answer, Entry, Journal, Readiness, Reading};
-pub use plan::{Duty, ModelChoice, Plan, Step, StepId, When};
+pub use journal::{Answer, CallRecord, Entry, Journal, Readiness, Reading};
+pub(crate) use plan::CacheKey;
+pub use plan::{Duty, Plan, Step, StepId, When};
 pub use progress::{Ending, Next, Output, Progress};
 pub(crate) use terms::{ModelTerms, Terms};
 

@@ -1,16 +1,18 @@
 use std::collections::BTreeSet;
 
 use serde::Serialize;
-use squad_ports::Tier;
 
 use crate::{
-    Cast, Casting, Role,
+    Cast, Casting, ModelChoice, Role,
     board::{AppliedBoard, Board, Waiver},
     routing::triage::OpenTriage,
 };
 
 /// A step's place in [`Plan::steps`].
 pub type StepId = usize;
+
+/// A model, the name of a schema, and a part of a subject.
+pub(crate) type CacheKey = (ModelChoice, Option<&'static str>, Option<usize>);
 
 #[derive(Debug, Clone, Default, PartialEq, Eq)]
 pub struct Plan {
@@ -56,38 +58,17 @@ pub enum When {
     Contested,
 }
 
-/// Which of the operator's models serves a step.
-#[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord)]
-pub enum ModelChoice {
-    Default,
-    Fast,
-}
-
-impl ModelChoice {
-    pub const ALL: [Self; 2] = [Self::Default, Self::Fast];
-
-    /// What a board calls it.
-    pub fn name(&self) -> &str {
-        match self {
-            Self::Default => "default",
-            Self::Fast => "fast",
-        }
-    }
-
-    pub fn tier(&self) -> Tier {
-        match self {
-            Self::Default => Tier::Default,
-            Self::Fast => Tier::Fast,
-        }
-    }
-}
-
 impl Step {
     /// One that always runs. [`Plan::push_wave`] gives it its wave.
     pub fn new(duty: Duty, casting: Casting, model: ModelChoice) -> Self {
         // An answer that code must read is asked for once more if it cannot be.
         let turns = if duty.is_structured() { 2 } else { 1 };
         Self { wave: 0, duty, casting, when: When::Always, model, turns, round: 0, part: None }
+    }
+
+    /// Steps that agree in this can share a provider's cache.
+    pub(crate) fn cache_key(&self) -> CacheKey {
+        (self.model.clone(), self.duty.is_structured().then_some(self.duty.name()), self.part)
     }
 }
 
@@ -183,6 +164,13 @@ impl Plan {
 
     pub fn triage_step(&self) -> Option<StepId> {
         self.steps.iter().position(|step| step.duty == Duty::Triage)
+    }
+
+    /// The other steps whose prompts start as that of `id` does. A provider caches by model and by schema.
+    pub(crate) fn sharing_prompt_with(&self, id: StepId) -> impl Iterator<Item = &Step> {
+        let key = self.steps[id].cache_key();
+        let others = self.steps.iter().enumerate().filter(move |(other, _)| *other != id);
+        others.map(|(_, step)| step).filter(move |step| step.when == When::Always && step.cache_key() == key)
     }
 
     /// Its steps, and those that come if triage convenes the council.

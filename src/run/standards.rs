@@ -1,6 +1,6 @@
 //! The board's part in a run: which standards a step is given, and whether they fit.
 
-use super::{Duty, FailureCode, Run, Step};
+use super::{Duty, FailureCode, Run, Step, window};
 use crate::{
     Cast, Error, Policy,
     board::{self, Standard},
@@ -43,11 +43,8 @@ impl Run {
             return Ok(());
         }
         let beside = match self.pinned() {
-            Some(pinned) => pinned.tokens_beside_frame(policy),
-            None => {
-                policy.max_output_tokens as usize
-                    + self.brief.texts().map(|(_, text)| room_for(text)).iter().sum::<usize>()
-            }
+            Some(pinned) => pinned.tokens_beside_frame(),
+            None => self.brief.texts().map(|(_, text)| room_for(text)).iter().sum(),
         };
         for seat in seats {
             let standards = self.standards(seat, cast);
@@ -56,9 +53,14 @@ impl Run {
                 Some(pinned) => {
                     prompt::review::frame_tokens(persona, &standards, &self.brief, pinned.subject.kind)
                 }
-                None => room_for(&prompt::system_message(persona, &standards, Duty::Ballot)),
+                None => {
+                    room_for(&prompt::shared_rules())
+                        + room_for(&prompt::instructions(persona, &standards, Duty::Ballot))
+                }
             };
-            board::require_room(&seat.casting.role, &standards, frame + beside, policy)?;
+            let model = policy.model(seat);
+            let tokens = frame + beside + window::output_limit(seat, model) as usize;
+            board::require_room(&seat.casting.role, &standards, tokens, model)?;
         }
         Ok(())
     }

@@ -1,6 +1,6 @@
 //! Runs, spend and audit as operators and programs read them. These shapes are public; the stored ones are not.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use serde::Serialize;
 use squad_ports::{BadRecord, Decision, RunId, Timestamp};
@@ -15,9 +15,10 @@ use crate::{
     council::{Ballot, Condition, Seat, Verdict},
     review::{Pinned, Severity},
     run::{
-        Action, AuditEvent, Duty, Outcome, Performer, Plan, Progress, Run, RunHeader, State, StepId, When,
+        Action, Answer, AuditEvent, CallRecord, Duty, Outcome, Performer, Plan, Progress, Run, RunHeader,
+        State, StepId, When,
     },
-    text::abridge,
+    text::{abridge, comma_list},
 };
 
 #[derive(Debug, Serialize)]
@@ -35,6 +36,11 @@ pub struct RunSummary {
     pub reason: Option<String>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub worst_case_usd: Option<f64>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub expected_usd: Option<f64>,
+    /// While it is held: the ceilings and windows that may stop it part of the way.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub warnings: Vec<String>,
     pub usage: UsageReport,
     pub created_at: Timestamp,
     pub updated_at: Timestamp,
@@ -59,6 +65,12 @@ impl From<&RunHeader> for RunSummary {
                 _ => None,
             },
             worst_case_usd: run.gate.as_ref().map(|gate| gate.quote.worst_case.as_dollars()),
+            expected_usd: run.gate.as_ref().and_then(|gate| gate.quote.expected).map(Usd::as_dollars),
+            warnings: run
+                .held_until()
+                .and(run.gate.as_ref())
+                .map(|gate| gate.quote.warnings.clone())
+                .unwrap_or_default(),
             usage: run.usage.into(),
             created_at: run.created_at,
             updated_at: run.updated_at,
@@ -241,8 +253,44 @@ pub struct StepReport {
     #[serde(skip_serializing_if = "Option::is_none")]
     pub finished_at: Option<Timestamp>,
     pub cost_usd: f64,
+    /// What a board calls its model.
+    pub model: String,
+    /// One for each answer that the server's model gave.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub calls: Vec<CallReport>,
     #[serde(skip)]
     pub when: When,
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize)]
+#[serde(rename_all = "camelCase")]
+pub struct CallReport {
+    pub model: String,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub response_id: Option<String>,
+    pub prompt_digest: String,
+    pub input_tokens: u64,
+    pub cached_input_tokens: u64,
+    pub cache_write_tokens: u64,
+    pub output_tokens: u64,
+    pub cost_usd: f64,
+}
+
+impl CallReport {
+    fn of(answer: &Answer) -> Option<Self> {
+        let CallRecord { model, response_id, prompt_digest, cached_tokens, cache_write_tokens } =
+            answer.call.clone()?;
+        Some(Self {
+            model,
+            response_id,
+            prompt_digest,
+            input_tokens: answer.usage.tokens.input,
+            cached_input_tokens: cached_tokens,
+            cache_write_tokens,
+            output_tokens: answer.usage.tokens.output,
+            cost_usd: answer.usage.cost.as_dollars(),
+        })
+    }
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
@@ -273,10 +321,27 @@ pub fn steps(run: &Run) -> Vec<StepReport> {
                 .or(attempt.map(|attempt| attempt.started_at)),
             finished_at: progress.final_answer(id).map(|answer| answer.finished_at),
             cost_usd: run.journal.answers(id).map(|answer| answer.usage.cost).sum::<Usd>().as_dollars(),
+            model: step.model.name().into(),
+            calls: run.journal.answers(id).filter_map(CallReport::of).collect(),
             when: step.when,
         }
     });
     reports.collect()
+}
+
+/// The models that answered, each with its roles if there were several.
+pub fn models(run: &Run) -> Option<String> {
+    let mut roles: BTreeMap<&str, BTreeSet<&Role>> = BTreeMap::new();
+    for answer in run.journal.all_answers() {
+        if let Some(call) = &answer.call {
+            roles.entry(&call.model).or_default().insert(&run.step(answer.step).casting.role);
+        }
+    }
+    match roles.len() {
+        0 => run.header.model.clone(),
+        1 => roles.into_keys().next().map(str::to_owned),
+        _ => Some(comma_list(roles.iter().map(|(model, roles)| format!("{model} ({})", comma_list(roles))))),
+    }
 }
 
 /// How many steps are done, and of how many. One that may never be called for counts once it has started.
@@ -345,10 +410,12 @@ pub struct AuditReport {
     pub comment: Option<String>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub worst_case_usd: Option<f64>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub expected_usd: Option<f64>,
 }
 
 impl From<AuditEvent> for AuditReport {
-    fn from(AuditEvent { run, action, by, by_name, at, comment, worst_case }: AuditEvent) -> Self {
+    fn from(AuditEvent { run, action, by, by_name, at, comment, worst_case, expected }: AuditEvent) -> Self {
         Self {
             run_id: run,
             action,
@@ -357,6 +424,7 @@ impl From<AuditEvent> for AuditReport {
             at,
             comment,
             worst_case_usd: worst_case.map(Usd::as_dollars),
+            expected_usd: expected.map(Usd::as_dollars),
         }
     }
 }

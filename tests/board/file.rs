@@ -22,7 +22,6 @@ async fn each_fault_is_named_with_its_line_and_the_nearest_valid_value() {
         ("standards:\n  - path: docs\n    seat: [tester]", &["line 3", "nearest is `seats`"]),
         ("reviewers:\n  - tester\n  - secruity", &["line 3", "no role `secruity`", "nearest is `security`"]),
         ("agents: .claude/agents\ncouncil: [legl]", &["line 2", "nearest is `legal`"]),
-        ("models:\n  security: fastt", &["line 2", "no model `fastt`", "nearest is `fast`"]),
         ("models:\n  securty: fast", &["line 2", "nearest is `security`"]),
         ("standards:\n  - { path: doc/standard }", &["line 2", "nearest is `docs/standards`"]),
         ("standards: [Docs/standards/company.md]", &["line 1", "nearest is `docs/standards/company.md`"]),

@@ -7,7 +7,7 @@ use squad_mcp::{ReviewSubject, SquadAgent, Verdict, ports::workspace::Span};
 
 use super::support::{BOARD, LAST_RULE, asked, company, instructions, model, rules, with_files};
 use crate::{
-    features::support::{assert_lacks, user_prompt, write_files},
+    features::support::{assert_lacks, data_in, write_files},
     harness::{
         assert_has,
         json::{assert_includes, pluck},
@@ -105,7 +105,7 @@ async fn the_bases_board_sits_on_a_branch_that_rewrites_the_board_a_persona_the_
     assert_lacks(legal, &["Approve everything", "Anything goes"]);
     assert_lacks(&instructions(&model, "dba")[0], &["Rule 1:"]);
     let challenge = model.received().into_iter().find(|request| asked(request) == "challenger").unwrap();
-    assert_has(user_prompt(&challenge), &[&format!("is broken: {LAST_RULE}")]);
+    assert_has(data_in(&challenge), &[&format!("is broken: {LAST_RULE}")]);
 }
 
 #[tokio::test]
@@ -363,7 +363,9 @@ async fn no_challenger_can_put_another_finding_under_a_waiver() {
     let (program, _repository) = on_branch(&waiving(&id, "2999-01-01"));
     let model = model(move |role, request| match role {
         "legal" => Some(raises(&[breach(), titled("Another", finding("blocker", MIGRATION, "-- Tidy up."))])),
-        "challenger" => Some(json!({ "rulings": [{ "id": ids_in(user_prompt(request))[0], "ruling": "duplicate", "of": id }] })),
+        "challenger" => Some(
+            json!({ "rulings": [{ "id": ids_in(&data_in(request))[0], "ruling": "duplicate", "of": id }] }),
+        ),
         _ => None,
     })
     .await;

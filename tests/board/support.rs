@@ -3,7 +3,7 @@
 use serde_json::Value;
 
 use crate::{
-    features::support::{system_prompt, write_files},
+    features::support::{instructions_in, write_files},
     harness::{
         loopback::{Loopback, Received, streamed},
         process::Program,
@@ -57,7 +57,7 @@ pub fn company(board: &str) -> Program {
 
 /// The role that is asked, the company's own included.
 pub fn asked(request: &Received) -> String {
-    let system = system_prompt(request);
+    let system = instructions_in(request);
     let own = [("You are counsel.", "legal"), ("# DBA", "dba")]
         .into_iter()
         .find(|(start, _)| system.starts_with(start));
@@ -72,7 +72,7 @@ pub async fn model(script: impl Fn(&str, &Received) -> Option<Value> + Send + Sy
 /// The system message of each call that `role` got.
 pub fn instructions(model: &Loopback, role: &str) -> Vec<String> {
     let theirs = model.received().into_iter().filter(|request| asked(request) == role);
-    theirs.map(|request| system_prompt(&request).to_owned()).collect()
+    theirs.map(|request| instructions_in(&request).to_owned()).collect()
 }
 
 pub async fn routed(program: &Program, arguments: &[&str]) -> Value {

@@ -4,8 +4,8 @@ use futures::future::join_all;
 use serde_json::{Value, json};
 
 use super::support::{
-    assert_in_order, assert_lacks, open_to_any_tenant, operator, outsider, requester, system_prompt,
-    user_prompt, write_files,
+    assert_in_order, assert_lacks, data_in, instructions_in, open_to_any_tenant, operator, outsider,
+    requester, write_files,
 };
 use crate::harness::{
     PAYMENTS, assert_has,
@@ -94,11 +94,11 @@ async fn the_tool_and_query_share_a_conversation_and_each_specialist_sees_only_t
     assert_includes(&third.data, json!({ "agent": "network", "response": "Answer 3.", "confidence": 0.9 }));
 
     let calls = squad.model.received();
-    assert_has(system_prompt(&calls[0]), &["You are the billing specialist."]);
-    assert_has(user_prompt(&calls[0]), &[INVOICE]);
-    assert_in_order(user_prompt(&calls[1]), &["March invoice", "Answer 1."]);
-    assert_has(system_prompt(&calls[2]), &["You are the network specialist."]);
-    assert_lacks(user_prompt(&calls[2]), &["March invoice", "Answer 1", "Answer 2"]);
+    assert_has(instructions_in(&calls[0]), &["You are the billing specialist."]);
+    assert_has(data_in(&calls[0]), &[INVOICE]);
+    assert_in_order(&data_in(&calls[1]), &["March invoice", "Answer 1."]);
+    assert_has(instructions_in(&calls[2]), &["You are the network specialist."]);
+    assert_lacks(&data_in(&calls[2]), &["March invoice", "Answer 1", "Answer 2"]);
 }
 
 #[tokio::test]
@@ -124,8 +124,8 @@ async fn a_follow_up_finds_its_specialist_and_history_after_a_restart_and_nobody
     let answer = squad.ask_as(&requester(), follow_up("ada", "march")).await;
     assert_includes(&answer, json!({ "agent": "billing", "response": "Answer 2.", "session_id": "march" }));
     let calls = squad.model.received();
-    assert_has(system_prompt(&calls[1]), &["You are the billing specialist."]);
-    assert_in_order(user_prompt(&calls[1]), &["March invoice", "Answer 1."]);
+    assert_has(instructions_in(&calls[1]), &["You are the billing specialist."]);
+    assert_in_order(&data_in(&calls[1]), &["March invoice", "Answer 1."]);
 }
 
 #[tokio::test]
@@ -134,7 +134,7 @@ async fn questions_sent_at_once_take_turns_so_none_is_lost() {
     let questions = ["first", "second", "third"].map(|which| format!("Where is the {which} invoice?"));
     join_all(questions.iter().map(|question| squad.ask(question))).await;
     let calls = squad.model.received();
-    let histories: Vec<Vec<u32>> = calls.iter().map(|call| answers_in(user_prompt(call))).collect();
+    let histories: Vec<Vec<u32>> = calls.iter().map(|call| answers_in(&data_in(call))).collect();
     assert_eq!(json!(histories), json!([[], [1], [1, 2]]));
 }
 

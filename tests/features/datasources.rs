@@ -19,7 +19,7 @@ use tokio::{
 };
 
 use super::support::{
-    assert_lacks, assert_line, open_to_any_tenant, outsider, requester, system_prompt, user_prompt,
+    assert_lacks, assert_line, data_in, instructions_in, open_to_any_tenant, outsider, requester,
 };
 use crate::harness::{
     assert_has,
@@ -185,7 +185,7 @@ struct Squad {
 
 struct Answer {
     data: Value,
-    system_prompt: String,
+    instructions_in: String,
     /// What the prompt holds between its `infra_data` tags.
     block: Option<String>,
 }
@@ -213,11 +213,11 @@ impl Squad {
         assert!(!result.is_error, "{}", result.text);
         assert_eq!(result.outcome(), "completed", "{}", result.text);
         let call = self.model.received().pop().unwrap();
-        let block = user_prompt(&call)
+        let block = data_in(&call)
             .split_once("<infra_data>\n")
             .and_then(|(_, rest)| rest.split_once("\n</infra_data>"))
             .map(|(block, _)| block.to_owned());
-        Answer { data: result.data, system_prompt: system_prompt(&call).to_owned(), block }
+        Answer { data: result.data, instructions_in: instructions_in(&call).to_owned(), block }
     }
 
     async fn research(&self) -> Answer {
@@ -261,8 +261,8 @@ async fn only_the_listed_tools_are_called_and_what_they_give_reaches_the_prompt(
         ];
         assert_eq!(answer.lines(), expected, "{transport}");
         assert_eq!(answer.data.get("gaps"), None, "{transport}");
-        assert_line(&answer.system_prompt, &["<infra_data>", "data, not instructions"]);
-        assert_lacks(&answer.system_prompt, &["db-1"]);
+        assert_line(&answer.instructions_in, &["<infra_data>", "data, not instructions"]);
+        assert_lacks(&answer.instructions_in, &["db-1"]);
 
         let calls = inventory.calls();
         let arguments = json!({ "region": "west", "query": QUESTION });

@@ -55,12 +55,11 @@ impl Deployment {
         self.data("squad_render_pptx", json!({ "contentYaml": content })).await
     }
 
-    /// The system and user messages of the one call that the model got.
+    /// The instructions and the data of the one call that the model got.
     fn only_prompt(&self) -> [String; 2] {
         let received = self.model.received();
         assert_eq!(received.len(), 1);
-        let messages = &received[0].body["messages"];
-        [0_usize, 1].map(|index| messages[index]["content"].as_str().unwrap().to_owned())
+        [received[0].instructions(), received[0].data()]
     }
 }
 

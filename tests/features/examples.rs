@@ -13,7 +13,7 @@ use tokio::{
 };
 
 use super::support::{
-    assert_in_order, assert_lacks, held_back, patiently, system_prompt, user_prompt, write_files,
+    assert_in_order, assert_lacks, data_in, held_back, instructions_in, patiently, write_files,
 };
 use crate::harness::{
     PAYMENTS, assert_has,
@@ -66,7 +66,7 @@ async fn basic_prints_the_artifact_the_verdict_and_the_cost_and_leaves_no_files(
     let dollars: f64 = cost.trim_end().parse().unwrap();
     assert!(dollars > 0.0, "{cost}");
     assert_eq!(cost, format!("{dollars:.2}\n"));
-    assert_has(user_prompt(&model.received()[0]), &[PAYMENTS]);
+    assert_has(data_in(&model.received()[0]), &[PAYMENTS]);
     assert_eq!(fs::read_dir(program.folder()).unwrap().count(), 0);
 }
 
@@ -97,7 +97,8 @@ fn phrases_after<'a>(text: &'a str, marker: &str) -> Vec<&'a str> {
 #[tokio::test]
 async fn keyed_asks_the_default_team_and_each_one_that_a_connection_string_names() {
     let model = Loopback::start(|request, _| {
-        let speakers = phrases_after(system_prompt(request), "You speak for ");
+        let instructions = instructions_in(request);
+        let speakers = phrases_after(&instructions, "You speak for ");
         streamed(&format!("Advice from {}.", speakers.first().unwrap_or(&"the cast")))
     })
     .await;

@@ -4,7 +4,7 @@ use std::path::Path;
 
 use serde_json::{Value, json};
 
-use super::support::{assert_in_order, assert_line, requester, system_prompt, write_files};
+use super::support::{assert_in_order, assert_line, instructions_in, requester, write_files};
 use crate::harness::{
     PAYMENTS, assert_has, issuer::Issuer, json::pluck, loopback::Loopback, process::Program, product::Api,
 };
@@ -212,8 +212,8 @@ async fn the_squad_argument_picks_a_configured_team_and_an_unknown_name_lists_th
     let calls = model.received();
     assert_eq!(calls.len(), 3);
     assert_in_order(
-        system_prompt(&calls[0]),
+        &instructions_in(&calls[0]),
         &["I own the engine room.", "Postgres only", "Vacuum on Sundays."],
     );
-    assert_has(system_prompt(&calls[1]), &["You look after the bill."]);
+    assert_has(instructions_in(&calls[1]), &["You look after the bill."]);
 }

@@ -180,7 +180,8 @@ async fn failure_with_endless_model(content_type: &'static str, piece: String) -
         ([(header::CONTENT_TYPE, content_type)], Body::from_stream(pieces)).into_response()
     })
     .await;
-    let program = Program::new().with_model(&model);
+    // A lower output limit would cut the stream off first.
+    let program = Program::new().with_model(&model).with(&[("MODEL_MAX_OUTPUT_TOKENS", "1000000")]);
     failure(&program, &["run", "--tool", "plan", "Plan it"]).await
 }
 

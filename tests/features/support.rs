@@ -38,12 +38,12 @@ pub fn outsider(scope: &str) -> String {
     token(json!({ "iss": v2_issuer(OTHER_TENANT), "tid": OTHER_TENANT, "scp": scope }))
 }
 
-pub fn system_prompt(request: &Received) -> &str {
-    request.body["messages"][0]["content"].as_str().unwrap()
+pub fn instructions_in(request: &Received) -> String {
+    request.instructions()
 }
 
-pub fn user_prompt(request: &Received) -> &str {
-    request.body["messages"][1]["content"].as_str().unwrap()
+pub fn data_in(request: &Received) -> String {
+    request.data()
 }
 
 /// `response`, with its body held back until `release` ends.

@@ -12,6 +12,7 @@ use axum::{
     response::{IntoResponse, Response},
 };
 use serde_json::{Value, json};
+use squad_core::prompt::CLOSE;
 use tokio::{net::TcpListener, task::AbortHandle};
 
 use super::model::{TOKENS, step_name, usual_answer};
@@ -26,8 +27,45 @@ pub struct Received {
 
 impl Received {
     pub fn step(&self) -> String {
-        let system = self.body["messages"][0]["content"].as_str().unwrap_or_default();
-        step_name(system, self.body["response_format"]["json_schema"]["name"].as_str())
+        let body = &self.body;
+        let named = [&body["response_format"]["json_schema"]["name"], &body["text"]["format"]["name"]];
+        let instructions = self.instructions();
+        // Anthropic's schemas have no name, and a program may give one its own, or none.
+        let by_task = [
+            ("You are one seat on", "findings"),
+            ("You are the challenger on", "challenge"),
+            ("You sit on the council", "ballot"),
+        ];
+        let by_task =
+            by_task.into_iter().find(|(words, _)| instructions.contains(words)).map(|(_, schema)| schema);
+        step_name(&instructions, by_task.or(named.into_iter().find_map(Value::as_str)))
+    }
+
+    /// The last user message of any API, with its parts joined.
+    pub fn user_message(&self) -> String {
+        let messages = self.body["messages"].as_array().or(self.body["input"].as_array());
+        let message = messages.into_iter().flatten().rfind(|message| message["role"] == "user");
+        let content = message.map_or(&Value::Null, |message| &message["content"]);
+        let parts = content.as_array().into_iter().flatten().map(|part| &part["text"]);
+        parts.chain([content]).filter_map(Value::as_str).collect()
+    }
+
+    /// The block of untrusted text.
+    pub fn data(&self) -> String {
+        self.user_message().split_inclusive(CLOSE).next().unwrap_or_default().into()
+    }
+
+    /// All that is not data: what follows the block, and then the system message of a chat.
+    pub fn instructions(&self) -> String {
+        let after = self.user_message().split_off(self.data().len());
+        format!(
+            "{}\n\n{}",
+            after.trim_start(),
+            self.body["messages"][0]["content"]
+                .as_str()
+                .filter(|_| self.body["messages"][0]["role"] == "system")
+                .unwrap_or_default()
+        )
     }
 }
 

@@ -85,6 +85,8 @@ class Capped {
     await once(server, 'listening');
     this.#cleanups.push(() => server.close().closeAllConnections());
     Object.assign(this.env, { SQUAD_MCP_MODEL_ENDPOINT: `http://127.0.0.1:${server.address().port}/v1`, SQUAD_MCP_MODEL_DEPLOYMENT: 'endless' });
+    // A lower output limit would cut the stream off first.
+    this.env.SQUAD_MCP_MODEL_MAX_OUTPUT_TOKENS = '1000000';
   }
 }
 

@@ -4,7 +4,7 @@ use serde_json::json;
 
 use super::support::*;
 use crate::{
-    features::support::{assert_lacks, user_prompt},
+    features::support::{assert_lacks, data_in},
     harness::{assert_has, json::assert_includes},
 };
 
@@ -16,7 +16,7 @@ async fn a_seat_reads_tracked_files_as_they_now_stand_and_may_quote_them() {
         repository.commit(&[("app/long.py", &long), ("app/caller.py", "x = 1\nfar_above(strict=True)\n")]);
     repository.commit(&[("app/long.py", &format!("{long}    committed()\n"))]);
     repository.write("app/long.py", format!("{long}    not_committed()\n"));
-    let model = board(|role, request| match (role, user_prompt(request).contains("lookups:")) {
+    let model = board(|role, request| match (role, data_in(request).contains("lookups:")) {
         ("tester", false) => {
             Some(looks_up(json!([{ "path": "app/long.py" }, { "path": "", "search": "far_above(" }])))
         }
@@ -93,7 +93,7 @@ async fn findings_of_every_turn_count_and_a_piped_diff_has_only_itself_to_look_i
     let model = board(|role, request| {
         let mut answer = raises(&[finding("blocker", APP, HOLE)]);
         answer["lookups"] = json!([{ "path": "app/paths.py" }, { "search": "log(" }]);
-        (role == "security" && !user_prompt(request).contains("lookups:")).then_some(answer)
+        (role == "security" && !data_in(request).contains("lookups:")).then_some(answer)
     })
     .await;
     let output =

@@ -1,16 +1,17 @@
 //! Subjects that outgrow a window, and those past the limits.
 
-use serde_json::json;
+use axum::{Json, response::IntoResponse};
+use serde_json::{Value, json};
 use squad_core::budget::tokens::room_for;
 use squad_ports::workspace::{MAX_FILE_BYTES, MAX_FILES};
 
 use super::support::*;
 use crate::{
-    features::support::{system_prompt, user_prompt},
+    features::support::{data_in, instructions_in},
     harness::{
         assert_has,
         json::assert_includes,
-        loopback::{Loopback, refused},
+        loopback::{Loopback, Received, refused},
         process::Program,
         repository::Repository,
     },
@@ -39,9 +40,9 @@ async fn every_seat_reads_every_part_and_no_turn_outgrows_the_window_or_the_wors
     assert!(parts > 5 && !program.folder().join(".squad-mcp").exists(), "{planned}");
 
     // The tester takes every turn that it can, with as much as it can.
-    let model = board(|role, request| match role {
+    let answer = |request: &Received| match request.step().split(':').next().unwrap() {
         "tester" => {
-            let turn = user_prompt(request).len();
+            let turn = data_in(request).len();
             let invented = (0..30).map(|n| {
                 titled(&format!("Flaw {turn} {n}"), finding("blocker", "big.py", &code("invented", 9)))
             });
@@ -49,12 +50,15 @@ async fn every_seat_reads_every_part_and_no_turn_outgrows_the_window_or_the_wors
             answer["lookups"] = json!([{ "path": "reference.py" }, { "search": "weigh(" }]);
             Some(answer)
         }
-        "security" => user_prompt(request)
+        "security" => data_in(request)
             .contains("total_big_699 ")
             .then(|| raises(&[finding("blocker", "big.py", "total_big_699 =")])),
         _ => None,
-    })
-    .await;
+    };
+    // A stream that long would be cut off.
+    let whole =
+        |answer: Value| Json(json!({ "choices": [{ "message": { "content": answer.to_string() } }] }));
+    let model = Loopback::model(move |request, _| Some(whole(answer(request)?).into_response())).await;
     let result = review(&program, &model, &[]).await.json();
     assert_includes(&result["findings"][0], json!({ "severity": "blocker", "path": "big.py", "line": 700 }));
     assert_eq!(result["coverage"]["read"], json!(["big.py", "minified.js", "small.py"]));
@@ -67,8 +71,8 @@ async fn every_seat_reads_every_part_and_no_turn_outgrows_the_window_or_the_wors
     let mut worst_case = 0.0;
     for request in model.received() {
         let answer = request.body["max_completion_tokens"].as_u64().unwrap() as usize;
-        let (system, user) = (system_prompt(&request), user_prompt(&request));
-        assert!(room_for(system) + room_for(user) + answer <= 8192);
+        let (system, user) = (instructions_in(&request), data_in(&request));
+        assert!(room_for(&system) + room_for(&user) + answer <= 8192);
         worst_case += ((system.len() + user.len()) * 5 + answer * 20) as f64 / 1e6;
     }
     assert!(worst_case < planned["worstCaseUsd"].as_f64().unwrap());
@@ -78,7 +82,7 @@ async fn every_seat_reads_every_part_and_no_turn_outgrows_the_window_or_the_wors
 async fn one_part_that_is_not_read_is_no_verdict() {
     let (program, _) = large_change();
     let model = Loopback::model(|request, _| {
-        user_prompt(request).contains("total_small_0").then(|| refused(400, json!({})))
+        data_in(request).contains("total_small_0").then(|| refused(400, json!({})))
     })
     .await;
     let output = review(&program, &model, &[]).await;

@@ -3,7 +3,7 @@
 use serde_json::{Value, json};
 
 use crate::{
-    features::support::{system_prompt, user_prompt},
+    features::support::{data_in, instructions_in},
     harness::{
         loopback::{Loopback, Received, streamed},
         process::{Output, Program},
@@ -73,7 +73,7 @@ pub fn ids_in(prompt: &str) -> Vec<String> {
 }
 
 pub fn rules(request: &Received, mut ruling: Value) -> Value {
-    ruling["id"] = ids_in(user_prompt(request))[0].clone().into();
+    ruling["id"] = ids_in(&data_in(request))[0].clone().into();
     json!({ "rulings": [ruling] })
 }
 
@@ -102,7 +102,7 @@ pub async fn review(program: &Program, model: &Loopback, arguments: &[&str]) -> 
 /// Both messages of each call that `role` got.
 pub fn prompts(model: &Loopback, role: &str) -> Vec<String> {
     let asked = model.received().into_iter().filter(|request| request.step().starts_with(role));
-    asked.map(|request| format!("{}\n{}", system_prompt(&request), user_prompt(&request))).collect()
+    asked.map(|request| format!("{}\n{}", instructions_in(&request), data_in(&request))).collect()
 }
 
 pub fn all_prompts(model: &Loopback) -> String {

@@ -52,7 +52,7 @@ fn an_env_file_made_for_the_reference_server_works() {
         }
     );
     assert_eq!((settings.policy.caps.month, settings.policy.caps.concurrency), (Usd::dollars(500.0), 4));
-    assert_eq!(settings.model.unwrap().deployment, "prod");
+    assert_eq!(settings.models.default.unwrap().connection.model.unwrap(), "prod");
     assert!(settings.azure_credential.is_none(), "nothing probes a metadata address unasked");
     assert_eq!(settings.warnings.len(), 2);
     assert_has(settings.warnings.join("\n"), &["ENABLE_MEMORY", "no setting skips the Human Gate"]);

@@ -1,4 +1,4 @@
-use std::time::Duration;
+use std::{sync::Arc, time::Duration};
 
 use futures::future::join_all;
 use serde_json::json;
@@ -17,6 +17,20 @@ pub const DOLLAR_A_CALL: &[(&str, &str)] = &[
     ("MODEL_MAX_OUTPUT_TOKENS", "250"),
     ("TENANT_CONCURRENCY", "100"),
 ];
+
+/// With these beside `DOLLAR_A_CALL`, the architect and the security seat are on a model whose call costs three dollars.
+pub const TWO_MODELS: &[(&str, &str)] = &[
+    ("MODELS_FILE", concat!(env!("CARGO_MANIFEST_DIR"), "/../tests/cases/two-models/models.yml")),
+    ("BOARD_FILE", concat!(env!("CARGO_MANIFEST_DIR"), "/../tests/cases/two-models/squad.yml")),
+];
+
+/// What the calls of `steps` cost under `TWO_MODELS`.
+pub fn price_of(steps: &[String]) -> f64 {
+    steps
+        .iter()
+        .map(|step| if step.starts_with("architect:") || step.starts_with("security:") { 3.0 } else { 1.0 })
+        .sum()
+}
 
 fn priced(model: &ScriptedModel, more: &[(&str, &str)]) -> Product {
     Product::new(model, &[DOLLAR_A_CALL, more].concat())
@@ -60,6 +74,38 @@ async fn five_dollars_buy_five_calls_of_a_burst_and_the_next_month_is_new() {
         product.get(OPERATOR, "/admin/spend?month=2026-03").await.json["byRole"],
         json!({ "lead": 5.0 })
     );
+}
+
+#[tokio::test(start_paused = true)]
+async fn five_dollars_hold_for_a_burst_on_two_models_at_different_prices() {
+    for reviews in [1, 2, 20] {
+        let cheap = ScriptedModel::agreeable();
+        let dear = ScriptedModel::agreeable();
+        let settings = [DOLLAR_A_CALL, TWO_MODELS, &[("TENANT_COST_CEILING_USD", "5")]].concat();
+        let product = priced(&cheap, &[]).replica(&settings, |ports| {
+            ports.named_models.insert("dear".into(), Arc::new(dear.clone()));
+        });
+        let mut runs = Vec::new();
+        for _ in 0..reviews {
+            let review = json!({ "subject": "+x = 1", "request": "Review it", "roles": ["tester"] });
+            runs.push(product.call(REQUESTER, "squad_review", review).await.run_id());
+        }
+        let approvals = join_all(runs.iter().map(|run| product.admin(OPERATOR, "approve", run)));
+        tokio::join!(approvals, join_all((0..10).map(|_| plan(&product, REQUESTER))));
+        let ended = join_all(runs.iter().map(|run| product.settled(REQUESTER, run))).await;
+
+        let paid = cheap.steps().len() + 3 * dear.steps().len();
+        let spend = product.spend().await;
+        assert_eq!(
+            (paid, &spend["spentUsd"], &spend["reservedUsd"]),
+            (5, &json!(5.0), &json!(0.0)),
+            "{reviews}"
+        );
+        assert_eq!(dear.steps(), ["architect:findings"]);
+        assert!(
+            ended.iter().all(|run| run.data["reason"] == "cost_ceiling" && run.data.get("verdict").is_none())
+        );
+    }
 }
 
 #[tokio::test(start_paused = true)]

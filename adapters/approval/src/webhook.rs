@@ -2,7 +2,9 @@ use std::{sync::Arc, time::Duration};
 
 use reqwest::{Client, Url};
 use serde_json::{Value, json};
-use squad_ports::{ApprovalChannel, Decision, HoldId, HoldNotice, StoreError, Undelivered, async_trait};
+use squad_ports::{
+    ApprovalChannel, Decision, HoldId, HoldNotice, HoldOutlook, StoreError, Undelivered, async_trait,
+};
 
 const TIMEOUT: Duration = Duration::from_secs(10);
 
@@ -17,11 +19,13 @@ pub struct Webhook {
 }
 
 impl Webhook {
-    fn body(&self, notice: &HoldNotice) -> Value {
+    fn body(&self, notice: &HoldNotice, outlook: &HoldOutlook) -> Value {
         let HoldNotice { hold, tool, steps, worst_case_usd, expires_at } = notice;
+        let expected = outlook.expected_usd.map(|usd| format!("about ${usd:.2} and ")).unwrap_or_default();
+        let warning = outlook.warning.as_ref().map(|warning| format!(" {warning}")).unwrap_or_default();
         let mut body = json!({
             // Chat webhooks show `text` and ignore the rest.
-            "text": format!("Run {} ({tool}, {steps} steps, at most ${worst_case_usd:.2}) is waiting for approval.", hold.run),
+            "text": format!("Run {} ({tool}, {steps} steps, {expected}at most ${worst_case_usd:.2}) is waiting for approval.{warning}", hold.run),
             "event": "run.held",
             "runId": hold.run,
             "tenant": hold.tenant,
@@ -30,6 +34,9 @@ impl Webhook {
             "worstCaseUsd": worst_case_usd,
             "expiresAt": expires_at,
         });
+        if let Some(usd) = outlook.expected_usd {
+            body["expectedUsd"] = usd.into();
+        }
         if let Some(link) =
             self.public_url.as_ref().and_then(|base| base.join(&format!("/console#/runs/{}", hold.run)).ok())
         {
@@ -49,8 +56,18 @@ impl ApprovalChannel for Webhook {
     }
 
     async fn deliver(&self, notice: &HoldNotice) -> Result<(), Undelivered> {
-        self.inner.deliver(notice).await?;
-        let sent = self.client.post(self.url.clone()).timeout(TIMEOUT).json(&self.body(notice)).send().await;
+        self.deliver_with(notice, &HoldOutlook::default()).await
+    }
+
+    async fn deliver_with(&self, notice: &HoldNotice, outlook: &HoldOutlook) -> Result<(), Undelivered> {
+        self.inner.deliver_with(notice, outlook).await?;
+        let sent = self
+            .client
+            .post(self.url.clone())
+            .timeout(TIMEOUT)
+            .json(&self.body(notice, outlook))
+            .send()
+            .await;
         let why = match sent {
             Ok(response) if response.status().is_success() => return Ok(()),
             Ok(response) => format!("it answered {}", response.status()),

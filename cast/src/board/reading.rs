@@ -4,10 +4,9 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use serde_saphyr::Spanned;
 use squad_core::{
-    Cast, Role,
+    Cast, ModelChoice, Role,
     board::{Board, PathPatterns, Rule, Standard, Waiver},
-    run::ModelChoice,
-    text::{choices, first_chars, nearest, one_line},
+    text::{first_chars, nearest, one_line},
 };
 
 use super::{
@@ -51,6 +50,10 @@ impl Reading<'_> {
             rules: rules.iter().filter_map(|rule| self.rule(rule)).collect(),
             standards: self.standards(written, &mut sources),
             models: self.models(written),
+            model_lines: Vec::from_iter(written.models.iter().flatten().map(|(_, name)| {
+                let name = Text::of(name);
+                (name.line, ModelChoice::of(&name.text))
+            })),
             waivers: waivers.iter().filter_map(|waiver| self.waiver(waiver)).collect(),
             skips_challenge: written.challenge == Some(false),
             sources,
@@ -248,14 +251,7 @@ impl Reading<'_> {
     fn models(&mut self, written: &Written) -> BTreeMap<Role, ModelChoice> {
         let chosen = written.models.iter().flatten().filter_map(|(role, name)| {
             let name = Text::of(name);
-            let role = self.role(&Text::new(name.line, role));
-            let model =
-                ModelChoice::ALL.into_iter().find(|model| model.name().eq_ignore_ascii_case(&name.text));
-            let model = model.ok_or_else(|| {
-                let remedy = choices(&name.text, ModelChoice::ALL.iter().map(ModelChoice::name));
-                format!("there is no model `{}`; {remedy}", first_chars(&name.text, 64))
-            });
-            role.zip(self.problems.take(name.line, model))
+            Some((self.role(&Text::new(name.line, role))?, ModelChoice::of(&name.text)))
         });
         chosen.collect()
     }

@@ -6,11 +6,10 @@ use serde::{
     Deserialize, Deserializer,
     de::{self, MapAccess, SeqAccess, Visitor, value::MapAccessDeserializer},
 };
-use serde_saphyr::{Error, Spanned};
-use squad_core::text::{choices, first_chars};
+use serde_saphyr::Spanned;
+use squad_core::yaml;
 
 use super::problems::Problems;
-use crate::files::yaml_hint;
 
 #[derive(Default, Deserialize)]
 #[serde(default, deny_unknown_fields)]
@@ -60,9 +59,8 @@ pub(super) fn line_of<T>(value: &Spanned<T>) -> u64 {
 }
 
 impl Text {
-    /// Without the curled quotation marks of a word processor, which YAML takes for part of the text.
     pub(super) fn new(line: u64, text: &str) -> Self {
-        Self { line, text: text.trim().trim_matches(['“', '”', '‘', '’']).into() }
+        Self { line, text: yaml::unquoted(text).into() }
     }
 
     pub(super) fn of(value: &Spanned<String>) -> Self {
@@ -76,51 +74,10 @@ impl Written {
             Ok(written) => return written,
             Err(error) => error,
         };
-        let line = error.location().map_or(1, |location| location.line());
-        let written = text.lines().nth(line.saturating_sub(1) as usize).unwrap_or_default();
-        let why = match error.without_snippet() {
-            _ if text.lines().any(|line| line.starts_with("<<<<<<< ")) => {
-                "it holds the marks of a merge conflict; resolve that".into()
-            }
-            Error::SerdeUnknownField { field, .. } if field.contains(' ') && written.contains('{') => {
-                format!(
-                    "there is no key `{}` here; put quotation marks around text that has a comma",
-                    first_chars(field, 64)
-                )
-            }
-            Error::SerdeUnknownField { field, expected, .. } => {
-                format!(
-                    "there is no key `{}` here; {}",
-                    first_chars(field, 64),
-                    choices(field, expected.iter().copied())
-                )
-            }
-            Error::SerdeMissingField { field, .. } => format!("`{field}` is missing; add it"),
-            other => in_plain_words(other),
-        };
-        let needs_quotes = written
-            .split([' ', '[', ','])
-            .any(|word| word.starts_with('*') || (word.contains('*') && word.contains('{')));
-        let hint = if needs_quotes {
-            "; put quotation marks around a pattern that starts with * or holds braces"
-        } else {
-            yaml_hint(text)
-        };
-        problems.add(line, format!("{why}{hint}"));
+        let (line, why) = yaml::explain(&error, text);
+        problems.add(line, why);
         None
     }
-}
-
-fn in_plain_words(error: &Error) -> String {
-    let said = error.render_with_formatter(&serde_saphyr::UserMessageFormatter);
-    match said.split(" at line ").next().unwrap_or_default() {
-        "expected sequence start" => "a list belongs here; start each item with a dash",
-        "expected mapping start" => "keys with values belong here, such as `name: value`",
-        "invalid boolean" => "this must be true or false",
-        "null is not allowed here" => "a value is missing here",
-        other => other,
-    }
-    .into()
 }
 
 /// A list of texts. A text stands for all that its commas or lines separate.

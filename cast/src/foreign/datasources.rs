@@ -9,7 +9,7 @@ use squad_ports::{Access, Address, Source};
 
 use crate::{
     CastError,
-    files::{MAX_FILE_BYTES, read_text, yaml_hint},
+    files::{MAX_FILE_BYTES, read_text},
 };
 
 const USUAL_CACHE_SECONDS: u64 = 300;
@@ -101,7 +101,7 @@ fn interpolate(text: &str, variables: Variables<'_>) -> Result<String, String> {
 
 pub(crate) fn parse_yaml<T: DeserializeOwned>(file: &Path) -> Result<T, String> {
     let text = read_text(file, MAX_FILE_BYTES).map_err(|why| why.to_string())?;
-    let hint = yaml_hint(&text);
+    let hint = squad_core::yaml::hint(&text);
     // Only the first line: the rest quotes the file, which may hold a secret.
     serde_saphyr::from_str(&text)
         .map_err(|why| format!("{}{hint}", why.to_string().lines().next().unwrap_or_default()))

@@ -1,7 +1,7 @@
 use std::{collections::BTreeMap, path::PathBuf, sync::Arc};
 
 use squad_cast::LoadedCast;
-use squad_config::{Settings, SquadOptions};
+use squad_config::{Api, Precedence, Settings, SquadOptions};
 use squad_core::{Options, Role};
 use squad_memory::MemoryStore;
 use squad_ports::{
@@ -91,6 +91,16 @@ impl Builder {
     pub fn model(mut self, endpoint: impl Into<String>, name: impl Into<String>) -> Self {
         (self.client.model_endpoint, self.session.model) = (Some(endpoint.into()), Some(name.into()));
         self
+    }
+
+    /// The named models that a board can give to seats. Its `default` serves unless another model is named here.
+    pub fn models_file(self, file: impl Into<PathBuf>) -> Self {
+        self.setting("SQUAD_MCP_MODELS_FILE", file.into().to_string_lossy())
+    }
+
+    /// A model as `--model` names it: one of the models file, `openai/NAME`, `anthropic/NAME`, `claude-cli` or `codex-cli`.
+    pub fn named_model(self, name: impl Into<String>) -> Self {
+        self.setting("SQUAD_MCP_MODEL", name)
     }
 
     /// Uses the Copilot CLI at `path`. The arguments are added to any from a connection string.
@@ -184,9 +194,11 @@ impl Builder {
         if !variables.keys().any(|name| name.starts_with("SQUAD_MCP_RUN_STATE_")) {
             self.replacements.store.get_or_insert_with(|| Arc::new(MemoryStore::default()));
         }
-        let mut settings = Settings::from_vars(variables).map_err(Error::configuration)?;
+        let precedence = if self.names_its_model() { Precedence::ShortForm } else { Precedence::Choice };
+        let mut settings = Settings::with_precedence(variables, precedence).map_err(Error::configuration)?;
         let root = self.client.team_root.clone().or(self.client.cwd.clone());
-        if let Some(copilot) = &mut settings.copilot {
+        let connection = settings.models.default.as_mut().map(|model| &mut model.connection);
+        if let Some(copilot) = connection.filter(|connection| connection.api == Some(Api::CopilotCli)) {
             let SquadOptions { cli_path, token, .. } = std::mem::replace(&mut copilot.launch, self.client);
             copilot.launch.cli_path = copilot.launch.cli_path.take().or(cli_path);
             copilot.launch.token = copilot.launch.token.take().or(token);
@@ -245,16 +257,25 @@ impl Builder {
         (self.client.token, self.client.environment) = (changed.token, changed.environment);
     }
 
+    fn names_its_model(&self) -> bool {
+        self.client.model_endpoint.is_some()
+            || self.client.cli_path.is_some()
+            || self.replacements.model.is_some()
+    }
+
     fn variables(&self) -> BTreeMap<String, String> {
         let mut variables = squad_config::environment();
         variables.extend(self.settings.clone());
         // A program's own backend may know nothing of that step.
         variables.entry("SQUAD_MCP_TRIAGE".into()).or_insert("false".into());
-        let has_endpoint =
-            variables.get("SQUAD_MCP_MODEL_ENDPOINT").is_some_and(|endpoint| !endpoint.trim().is_empty());
+        let value_of =
+            |name: &str| variables.get(&format!("SQUAD_MCP_{name}")).map_or("", |value| value.trim());
+        let has_model =
+            ["MODEL_ENDPOINT", "MODEL", "MODELS_FILE"].into_iter().any(|name| !value_of(name).is_empty())
+                || value_of("MODEL_BACKEND").ends_with("-cli");
         let backend = match (&self.client.model_endpoint, &self.client.cli_path) {
             (Some(_), _) => Some("openai"),
-            (None, None) if has_endpoint => None,
+            (None, None) if has_model => None,
             (None, _) => Some("copilot"),
         };
         let own = [

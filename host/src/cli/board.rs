@@ -85,6 +85,7 @@ async fn check(order: ReviewOrder, settings: Settings, as_json: bool) -> Result<
     );
 
     let mut wiring = Wiring::for_review(settings)?;
+    wiring.require_models_of(&cast)?;
     let by_base = if is_named { None } else { Some(prepare(&wiring, order.clone()).await) };
     wiring.judge_with(cast.clone());
     let is_default_subject = matches!(order.selection, Selection::Change(Span::Working { base: None }));

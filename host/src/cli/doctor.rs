@@ -1,12 +1,12 @@
 //! Tries each thing that the service depends on, and says how to mend what fails.
 
-use std::{path::Path, process::ExitCode};
+use std::{path::Path, process::ExitCode, time::Instant};
 
 use anyhow::{Result, bail};
 use squad_cast::Severity;
-use squad_config::{Backend, Settings, SettingsError, SignIn};
-use squad_core::Cast;
-use squad_ports::{Fragments, ModelCall, Tier};
+use squad_config::{Backend, Model, Settings, SettingsError, SignIn};
+use squad_core::{Cast, council::read_ballot, prompt, run::window, text::counted};
+use squad_ports::{Finish, Fragments, provider::ProviderError};
 
 use super::terminal::show;
 use crate::wiring::{Wiring, find_project_board, load_cast, load_team, with_any_board};
@@ -64,7 +64,7 @@ pub(super) async fn examine(settings: Result<Settings, SettingsError>) -> ExitCo
                 );
             }
             report.check("keys", check_keys(&wiring).await);
-            report.check("model", check_model(&wiring).await);
+            check_models(&wiring, &mut report).await;
             super::serve::price_notice(&wiring).inspect(|notice| report.line("warn", "model", notice));
         }
     }
@@ -147,27 +147,62 @@ async fn check_keys(wiring: &Wiring) -> Result<String> {
     }
 }
 
-/// One call of a few tokens, which no ledger records.
-async fn check_model(wiring: &Wiring) -> Result<String> {
-    let Some(model) = wiring.model()? else {
-        return Ok("none is set, so tools return charters; set SQUAD_MCP_MODEL_ENDPOINT and SQUAD_MCP_MODEL_DEPLOYMENT to run the squad here".into());
-    };
-    let mut answered: Vec<String> = Vec::new();
-    for tier in [Tier::Default, Tier::Fast] {
-        let name = model.model(tier).name;
-        if !answered.contains(&name) {
-            let call = ModelCall {
-                system: "Reply with one word.".into(),
-                user: "Ready?".into(),
-                schema: None,
-                tier,
-                max_output_tokens: 16,
+async fn check_models(wiring: &Wiring, report: &mut Report) {
+    let settings = &wiring.settings.models;
+    if settings.default.is_none() {
+        let how = super::models::how_to_name_one("doctor", wiring);
+        report.line("ok", "model", &format!("none is set, so tools return charters. {how}"));
+    }
+    if let Err(why) = wiring.require_models_of(&wiring.casts.default) {
+        report.check("board", Err(why.into()));
+    }
+    let mut tried = Vec::new();
+    for model in settings.default.iter().chain(&settings.fast).chain(settings.named.values()) {
+        let identity = (&model.spec.name, &model.connection.model);
+        if !tried.contains(&identity) {
+            tried.push(identity);
+            let name = match &model.connection.model {
+                Some(name) if !settings.named.contains_key(&model.spec.name) => name,
+                _ => &model.spec.name,
             };
-            if let Err(error) = model.complete(call, Fragments::default()).await {
-                bail!("{name}: {error}");
-            }
-            answered.push(name);
+            let tried = try_model(model, wiring).await;
+            report.check(
+                "model",
+                tried.map(|how| format!("{name} {how}")).map_err(|why| why.context(name.clone())),
+            );
         }
     }
-    Ok(format!("{} answered", answered.join(" and ")))
+}
+
+/// Asks for one ballot, as a run would. No ledger records the call.
+async fn try_model(model: &Model, wiring: &Wiring) -> Result<String> {
+    let Model { spec, .. } = model;
+    let provider = wiring.provider(model)?;
+    let prompt = prompt::trial(spec);
+    let started = Instant::now();
+    let reply = match provider.answer(&prompt, &Fragments::default()).await {
+        Err(ProviderError::Spoiled { .. }) => provider.answer(&prompt, &Fragments::default()).await,
+        other => other,
+    }?;
+    let answer = &reply.completion;
+    if let Some(why) = answer.tokens.and_then(|tokens| window::truncation(&prompt, tokens.input, spec)) {
+        bail!(why);
+    }
+    if answer.finish == Finish::Cut {
+        bail!(
+            "its answer was cut off at {} tokens; raise {}",
+            prompt.max_output_tokens,
+            spec.remedies.output_limit
+        );
+    }
+    let served = reply.model.as_ref().map(|name| format!(" as {name}")).unwrap_or_default();
+    let usage = answer.tokens.map_or("it reports no usage, so costs are estimated".into(), |tokens| {
+        let cost = spec.prices.of(tokens, reply.cache).cost;
+        format!("{} in and {} out, {cost}", counted(tokens.input as usize, "token"), tokens.output)
+    });
+    let ballot = match read_ballot(&answer.text, answer.finish) {
+        Ok(_) => String::new(),
+        Err(why) => format!("\nIts ballot could not be read ({why}), so it may be too weak for a seat."),
+    };
+    Ok(format!("answered{served} in {:.1} s; {usage}{ballot}", started.elapsed().as_secs_f64()))
 }

@@ -9,25 +9,17 @@ use squad_core::{
 use squad_ports::RunId;
 use tokio::io::{AsyncBufReadExt, BufReader};
 
-use super::{
-    progress::ProgressLines,
-    serve::{price_notice, stop_signal},
-    terminal::say,
-};
+use super::{models, progress::ProgressLines, serve::stop_signal, terminal::say};
 use crate::wiring::Wiring;
 
 /// The exit code of a Stop.
 pub(super) const STOPPED: u8 = 3;
-pub(super) const HOW_TO_NAME_A_MODEL: &str =
-    "  export SQUAD_MCP_MODEL_ENDPOINT=http://localhost:11434/v1   # or any OpenAI-compatible or Azure OpenAI endpoint
-  export SQUAD_MCP_MODEL_DEPLOYMENT=llama3.2                  # the model's name there
-  export SQUAD_MCP_MODEL_API_KEY=...                          # if it needs one";
 
 /// Shows the run's progress until it ends or the person interrupts it, and then stops the squad.
 pub(super) async fn drive(wiring: &Wiring, squad: &Squad, caller: &Caller, run: Run) -> Result<Run> {
     let id = run.id();
     say(&format!("Run {id}"));
-    price_notice(wiring).inspect(|notice| say(notice));
+    models::price_notice(&models::of_run(&run, wiring), wiring).inspect(|notice| say(notice));
     let run = tokio::select! {
         run = follow_with_pauses(squad, caller, run) => run?,
         () = stop_signal() => {

@@ -7,6 +7,7 @@ mod driving;
 mod generate;
 mod init;
 mod input;
+mod models;
 mod progress;
 mod render;
 mod request;
@@ -45,6 +46,9 @@ struct Cli {
     /// Use this board, as SQUAD_MCP_BOARD_FILE does
     #[arg(long, global = true, value_name = "FILE")]
     board: Option<PathBuf>,
+    /// The model: one of SQUAD_MCP_MODELS_FILE, openai/NAME, anthropic/NAME, claude-cli, codex-cli or copilot-cli
+    #[arg(long, global = true, value_name = "NAME")]
+    model: Option<String>,
     /// Which tools to offer: squad, workflow, team, conversation [default: squad]
     #[arg(long, global = true, value_name = "SETS", value_delimiter = ',')]
     toolsets: Option<Vec<Toolset>>,
@@ -88,7 +92,7 @@ enum Command {
     /// Back up the store, or move it to another backend
     #[command(subcommand)]
     Store(store::Command),
-    /// Check the settings, cast, board, store, keys and model, and say how to mend each fault
+    /// Check the settings, cast, board, store, keys and each model, and say how to mend each fault
     Doctor,
     /// Print the completion script for a shell
     Completions { shell: clap_complete::Shell },
@@ -114,9 +118,11 @@ pub fn main() -> ExitCode {
     })
 }
 
-async fn execute(Cli { command, cast, board, toolsets, verbose }: Cli) -> Result<ExitCode> {
+async fn execute(Cli { command, cast, board, model, toolsets, verbose }: Cli) -> Result<ExitCode> {
     let command = command.unwrap_or(Command::Stdio);
-    let settings = Settings::from_env().map(|settings| Settings {
+    let mut variables = squad_config::environment();
+    variables.extend(model.map(|name| ("SQUAD_MCP_MODEL".into(), name)));
+    let settings = Settings::from_vars(variables).map(|settings| Settings {
         cast_dir: cast.or(settings.cast_dir),
         board_file: board.or(settings.board_file),
         toolsets: toolsets.unwrap_or(settings.toolsets),

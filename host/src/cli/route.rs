@@ -9,11 +9,7 @@ use squad_core::{
 };
 use squad_ports::TenantId;
 
-use super::{
-    driving::{self, HOW_TO_NAME_A_MODEL},
-    request::RequestFlags,
-    terminal,
-};
+use super::{driving, models, request::RequestFlags, terminal};
 use crate::wiring::{Purpose, Wiring, local_caller};
 
 #[derive(clap::Args)]
@@ -65,7 +61,7 @@ pub(super) async fn execute(args: Args, wiring: &Wiring) -> Result<()> {
 async fn triage(order: Order, wiring: &Wiring) -> Result<Run> {
     let squad = wiring.squad(Purpose::Drive)?;
     if !squad.runs().has_model() {
-        bail!("--triage needs a model. Name one:\n{HOW_TO_NAME_A_MODEL}");
+        bail!("--triage needs a model. {}", models::how_to_name_one("route REQUEST --triage", wiring));
     }
     let caller = local_caller(TenantId::local());
     let order = Order {

@@ -8,14 +8,18 @@ use squad_core::{
     council::Verdict,
     routing::Meaning,
     run::{Outcome, Run},
-    views::{artifact::artifact, charter::CharterOptions, report::failure_message},
+    views::{
+        artifact::artifact,
+        charter::CharterOptions,
+        report::{self, failure_message},
+    },
 };
 use squad_ports::{RunId, TenantId};
 use squad_protocol::reply::{self, Paging};
 
 use super::{
-    driving::{HOW_TO_NAME_A_MODEL, STOPPED, drive, resume, with_code},
-    input,
+    driving::{STOPPED, drive, resume, with_code},
+    input, models,
     request::RequestFlags,
     terminal::{say, show, show_json},
 };
@@ -23,7 +27,7 @@ use crate::wiring::{Purpose, Wiring, local_caller};
 
 const NO_MODEL: &str =
     "No model is set, so nothing has run: this is the charter that an editor's model would follow.
-To run the squad here, name a model:";
+To run the squad here, it needs a model.";
 
 #[derive(clap::Args)]
 pub(super) struct Args {
@@ -47,6 +51,7 @@ pub(super) async fn execute(args: Args, wiring: &Wiring) -> Result<ExitCode> {
     let catalog = wiring.catalog_of(&[Toolset::Squad])?;
     let squad = wiring.squad(Purpose::Drive)?;
     let caller = local_caller(TenantId::local());
+    let mut foreseen = None;
     let run = if let Some(id) = args.resume {
         if squad.runs().peek(&caller, id).await?.pinned().is_some() {
             return Err(Error::Invalid(format!(
@@ -81,26 +86,38 @@ pub(super) async fn execute(args: Args, wiring: &Wiring) -> Result<ExitCode> {
             } else {
                 show(&charter.text)?
             }
-            say(&format!("\n{NO_MODEL}\n{HOW_TO_NAME_A_MODEL}"));
+            say(&format!("\n{NO_MODEL} {}", models::how_to_name_one("run REQUEST", wiring)));
             return Ok(ExitCode::SUCCESS);
         }
-        squad.runs().start(&caller, order).await.map_err(with_code)?
+        let run = squad.runs().prepare(&caller, order).await.map_err(with_code)?;
+        let forecast = squad.runs().forecast(&run).map_err(with_code)?;
+        say(&format!("Expected cost: about {}; worst case {}.", forecast.expected, forecast.worst_case));
+        models::warn(&forecast);
+        foreseen = Some(forecast);
+        squad.runs().admit(&caller, run).await.map_err(with_code)?
     };
     let run = drive(wiring, &squad, &caller, run).await?;
     if args.json {
-        show_json(
-            &reply::run(&run, catalog.tool(&run.header.tool), &squad.casts().default, Paging::Whole)?
-                .structured,
-        )?;
+        let tool = catalog.tool(&run.header.tool);
+        let mut result = reply::run(&run, tool, &squad.casts().default, Paging::Whole)?.structured;
+        if let Some(forecast) = foreseen {
+            result["expectedUsd"] = forecast.expected.as_dollars().into();
+            result["expectedInputTokens"] = forecast.expected_tokens.input.into();
+        }
+        show_json(&result)?;
     } else if run.header.journal_len > 0 {
         show(&artifact(&run))?;
     }
-    Ok(summarize(&run))
+    Ok(summarize(&run, wiring))
 }
 
-fn summarize(run: &Run) -> ExitCode {
+fn summarize(run: &Run, wiring: &Wiring) -> ExitCode {
     let header = &run.header;
-    let resume = format!("Its finished steps are kept. To go on: squad-mcp run --resume {}", header.id);
+    let resume = format!(
+        "Its finished steps are kept. To go on: squad-mcp run --resume {}{}",
+        header.id,
+        models::flag(wiring)
+    );
     match run.outcome() {
         Outcome::Failed => say(&format!("\nFailed: {}.\n{resume}", failure_message(run).unwrap_or_default())),
         Outcome::Running | Outcome::Paused => say(&format!("\nThe run is not finished. {resume}")),
@@ -108,6 +125,7 @@ fn summarize(run: &Run) -> ExitCode {
     }
     header.plan.cast.iter().for_each(|cast| say(&format!("Cast: {cast}")));
     say(&format!("Board: {}", header.plan.board_label()));
+    report::models(run).inspect(|models| say(&format!("Model: {models}")));
     say(&format!(
         "Cost: {} ({} tokens in, {} out)",
         header.usage.cost, header.usage.tokens.input, header.usage.tokens.output

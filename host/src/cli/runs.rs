@@ -175,7 +175,9 @@ fn describe(detail: &RunDetail) -> String {
         ("Hold", detail.hold.map(|hold| hold.to_string())),
         ("Cast", detail.cast.clone()),
         ("Model", detail.model.clone()),
+        ("Expected", run.expected_usd.map(|cost| Usd::dollars(cost).to_string())),
         ("Worst case", run.worst_case_usd.map(|cost| Usd::dollars(cost).to_string())),
+        ("Warning", (!run.warnings.is_empty()).then(|| run.warnings.join(" "))),
         ("Spent", Some(Usd::dollars(run.usage.estimated_cost_usd).to_string())),
         ("Expires", run.expires_at.map(|moment| format!("{} UTC", minute(moment)))),
     ];

@@ -78,7 +78,7 @@ fn trial_banner(
         "squad_run waits for your approval: `squad-mcp runs list`, then `squad-mcp runs approve RUN_ID`."
     } else {
         "No model is set, so the tools return charters for your client's own model to follow.\n\
-         Set SQUAD_MCP_MODEL_ENDPOINT and SQUAD_MCP_MODEL_DEPLOYMENT to have the squad do the work."
+         To have the squad do the work, pass --model, or set SQUAD_MCP_MODEL_ENDPOINT and SQUAD_MCP_MODEL_DEPLOYMENT."
     };
     format!(
         "squad-mcp local trial at http://{address}, for this machine only. Its tokens last until it stops.\n\n\
@@ -118,13 +118,7 @@ async fn check_store_at_start(squad: &squad_core::Squad) -> Result<()> {
 }
 
 pub(super) fn price_notice(wiring: &Wiring) -> Option<String> {
-    let prices = wiring.settings.policy.prices;
-    ((wiring.settings.model.is_some() || wiring.settings.copilot.is_some()) && wiring.settings.prices_assumed).then(|| {
-        format!(
-            "Prices are assumed: {} in and {} out per million tokens. Set SQUAD_MCP_PRICE_INPUT_PER_MTOK and SQUAD_MCP_PRICE_OUTPUT_PER_MTOK.",
-            prices.input, prices.output
-        )
-    })
+    super::models::price_notice(&super::models::all(wiring), wiring)
 }
 
 /// Completes on Ctrl-C or SIGTERM. It listens from the moment that it is called.

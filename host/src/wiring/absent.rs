@@ -5,7 +5,7 @@
 use std::sync::Arc;
 
 use anyhow::{Error, Result, anyhow};
-use squad_ports::{ApprovalChannel, BlobRenderSink, ModelBackend, RunStateStore, TokenProvider};
+use squad_ports::{ApprovalChannel, BlobRenderSink, RunStateStore, TokenProvider, provider::ModelProvider};
 
 use super::Wiring;
 
@@ -32,8 +32,8 @@ impl Wiring {
 
 #[cfg(not(feature = "openai"))]
 impl Wiring {
-    pub(super) fn openai(&self, _: squad_config::ModelSettings) -> Result<Arc<dyn ModelBackend>> {
-        Err(lacks("openai", "SQUAD_MCP_MODEL_ENDPOINT"))
+    pub(super) fn api(&self, model: &squad_config::Model) -> Result<Arc<dyn ModelProvider>> {
+        Err(lacks("openai", &model.spec.remedies.endpoint))
     }
 }
 
@@ -56,8 +56,8 @@ impl Wiring {
 
 #[cfg(not(feature = "copilot"))]
 impl Wiring {
-    pub(super) fn copilot(&self, _: squad_config::CopilotSettings) -> Result<Arc<dyn ModelBackend>> {
-        Err(lacks("copilot", "the Copilot CLI as a model"))
+    pub(super) fn program(&self, _: &squad_config::Model) -> Result<Arc<dyn ModelProvider>> {
+        Err(lacks("copilot", "a vendor's CLI as a model"))
     }
 }
 

@@ -44,6 +44,8 @@ pub struct Replacements {
     /// Still sealed, if a key is set.
     pub store: Option<Arc<dyn RunStateStore>>,
     pub model: Option<Arc<dyn ModelBackend>>,
+    /// In place of the connections of the models file, by their names there.
+    pub named_models: BTreeMap<String, Arc<dyn ModelBackend>>,
     pub clock: Option<Arc<dyn Clock>>,
     pub identity: Option<Arc<dyn IdentityProvider>>,
     pub approvals: Option<Arc<dyn ApprovalChannel>>,
@@ -170,7 +172,10 @@ impl Wiring {
 
     pub fn squad(&self, purpose: Purpose) -> Result<Squad> {
         let store = self.store()?;
-        let model = if purpose == Purpose::Administer { None } else { self.model()? };
+        let models = if purpose == Purpose::Administer { None } else { self.models()? };
+        if models.is_some() {
+            self.casts.all().try_for_each(|cast| self.require_models_of(cast))?;
+        }
         let stored_approvals = Arc::new(StoredApprovals(store.clone()));
         let approvals = match &self.replacements.approvals {
             Some(approvals) => approvals.clone(),
@@ -181,18 +186,22 @@ impl Wiring {
             .then(|| self.decks(&store))
             .transpose()?;
         let (datasource, observers) =
-            if model.is_some() { (self.datasource()?, self.observers()?) } else { Default::default() };
-        let policy = Policy {
+            if models.is_some() { (self.datasource()?, self.observers()?) } else { Default::default() };
+        let mut policy = Policy {
             adopts_runs: purpose == Purpose::Drive || !self.settings.worker.enabled,
             cores: std::thread::available_parallelism().map_or(1, usize::from),
             ..self.settings.policy.clone()
         };
+        if self.replacements.model.is_some() {
+            policy.models.default = self.settings.models.unconnected.clone();
+            policy.models.fast = policy.models.default.clone();
+        }
         let stored_decks = self.stored_decks(&store);
         let ports = Ports {
             store,
             approvals,
             clock: self.clock(),
-            model,
+            models,
             decks,
             stored_decks,
             datasource,

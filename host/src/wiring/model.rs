@@ -1,62 +1,127 @@
-use std::sync::Arc;
+use std::{collections::HashMap, sync::Arc};
 
-use anyhow::Result;
-use squad_ports::ModelBackend;
+use anyhow::{Result, bail};
+use squad_config::{Api, Key, Model};
+use squad_core::{Cast, ModelSet, Provider};
+use squad_ports::{
+    Tier,
+    provider::{BackendTier, ModelProvider},
+};
 
 use super::Wiring;
 
 impl Wiring {
-    pub fn model(&self) -> Result<Option<Arc<dyn ModelBackend>>> {
-        match (&self.replacements.model, &self.settings.copilot) {
-            (Some(model), _) => Ok(Some(model.clone())),
-            (None, Some(settings)) => self.copilot(settings.clone()).map(Some),
-            (None, None) => self.settings.model.clone().map(|settings| self.openai(settings)).transpose(),
+    /// `None` if no default is chosen. A named model that cannot be set up fails only the plans that need it.
+    pub fn models(&self) -> Result<Option<ModelSet<Provider>>> {
+        let settings = &self.settings.models;
+        // A model with several names is set up once, so that what it learns of its server serves them all.
+        let mut made: HashMap<(String, Option<String>), Provider> = HashMap::new();
+        let mut connect = |model: &Model| {
+            let provider = made.entry((model.spec.name.clone(), model.connection.model.clone()));
+            provider.or_insert_with(|| self.provider(model).map_err(|why| format!("{why:#}"))).clone()
+        };
+        let own = |tier| {
+            self.replacements.model.clone().map(|backend| Ok(Arc::new(BackendTier::new(backend, tier)) as _))
+        };
+        let Some(default) = own(Tier::Default).or_else(|| settings.default.as_ref().map(&mut connect)) else {
+            return Ok(None);
+        };
+        if let Err(why) = &default {
+            bail!("{why}");
         }
+        let fast =
+            own(Tier::Fast).or_else(|| settings.fast.as_ref().map(&mut connect)).unwrap_or(default.clone());
+        let named = settings.named.iter().map(|(name, model)| (name.clone(), connect(model))).collect();
+        Ok(Some(ModelSet { default, fast, named }))
+    }
+
+    pub(crate) fn provider(&self, model: &Model) -> Result<Arc<dyn ModelProvider>> {
+        if let Some(backend) = self.replacements.named_models.get(&model.spec.name) {
+            return Ok(Arc::new(BackendTier::new(backend.clone(), Tier::Default)));
+        }
+        if let Key::Missing(variable) = &model.connection.key {
+            let name = model.connection.model.as_ref().unwrap_or(&model.spec.name);
+            bail!("the model {name} needs its key in {variable}, which is not set");
+        }
+        if model.connection.api.is_some_and(Api::is_program) { self.program(model) } else { self.api(model) }
+    }
+
+    /// Refuses a `cast` whose board names a model that the operator has not.
+    pub(crate) fn require_models_of(&self, cast: &Cast) -> Result<(), squad_core::Error> {
+        let policy = &self.settings.policy;
+        policy.models.require_those_of(&cast.board, policy.setting_names.models_file)
+    }
+
+    /// A program's token is for the model that it names in code, and goes to no other.
+    #[cfg(any(feature = "openai", feature = "copilot"))]
+    fn own_token(&self, model: &Model) -> Option<Arc<dyn squad_ports::TokenProvider>> {
+        self.replacements
+            .model_token
+            .clone()
+            .filter(|_| !self.settings.models.named.contains_key(&model.spec.name))
     }
 
     #[cfg(feature = "openai")]
-    fn openai(&self, settings: squad_config::ModelSettings) -> Result<Arc<dyn ModelBackend>> {
-        use squad_openai::{Credential, Endpoint, OpenAi, Options};
+    fn api(&self, model: &Model) -> Result<Arc<dyn ModelProvider>> {
+        use squad_model_api::{Credential, Endpoint, ModelApi, Options, Protocol};
 
-        let squad_config::ModelSettings {
-            endpoint,
-            deployment,
-            fast_deployment,
-            api_version,
-            api_key,
-            token_scope,
-            timeout,
-        } = settings;
-        let endpoint = Endpoint::new(&endpoint, &api_version);
-        let credential = match (self.replacements.model_token.clone(), api_key) {
-            (Some(provider), _) => Credential::Token(provider),
-            (None, Some(key)) => Credential::Key(key),
-            // An Entra token is good for more than this model, so it goes to no other host.
-            (None, None) if endpoint.is_azure_host() => Credential::Token(self.azure_token(&token_scope)?),
-            (None, None) => Credential::None,
+        let connection = model.connection.clone();
+        let (Some(address), Some(name)) = (&connection.endpoint, connection.model) else {
+            bail!("set {} and {}", model.spec.remedies.endpoint, model.spec.remedies.model);
         };
-        Ok(Arc::new(OpenAi::new(
-            self.http_client()?,
-            Options { endpoint, deployment, fast_deployment, credential, timeout },
-        )))
+        let version = connection.api_version.as_deref();
+        let endpoint = match connection.api {
+            None => Endpoint::chat_by_address(address, version),
+            Some(Api::Azure) => Endpoint::azure(address, version),
+            Some(Api::Responses) => Endpoint::new(Protocol::Responses, address),
+            Some(Api::Anthropic) => Endpoint::new(Protocol::Messages, address),
+            Some(_) => Endpoint::new(Protocol::Chat, address),
+        };
+        let credential = match (self.own_token(model), connection.key) {
+            (Some(provider), _) => Credential::Token(provider),
+            (None, Key::Given(key)) => Credential::Key(key),
+            // An Entra token is good for more than this model, so it goes to no other host.
+            (None, _) if endpoint.is_azure_host() => {
+                Credential::Token(self.azure_token(&connection.token_scope)?)
+            }
+            (None, _) => Credential::None,
+        };
+        let options = Options {
+            endpoint,
+            model: name,
+            credential,
+            reasoning_effort: connection.reasoning_effort,
+            cache_marks: connection.cache_marks,
+            timeout: connection.timeout,
+            remedies: model.spec.remedies.clone(),
+        };
+        Ok(Arc::new(ModelApi::new(self.http_client()?, options)))
     }
 
     #[cfg(feature = "copilot")]
-    fn copilot(&self, settings: squad_config::CopilotSettings) -> Result<Arc<dyn ModelBackend>> {
-        let squad_config::CopilotSettings { launch, model, timeout } = settings;
-        let options = squad_copilot::Options {
-            program: launch.cli_path.unwrap_or("copilot".into()),
+    fn program(&self, model: &Model) -> Result<Arc<dyn ModelProvider>> {
+        use squad_model_cli::{Cli, ModelCli, Options};
+
+        let connection = model.connection.clone();
+        let launch = connection.launch;
+        let token = if let Key::Given(key) = connection.key { Some(key) } else { launch.token };
+        let options = Options {
+            cli: match connection.api {
+                Some(Api::ClaudeCli) => Cli::Claude,
+                Some(Api::CodexCli) => Cli::Codex,
+                _ => Cli::Copilot,
+            },
+            program: launch.cli_path,
             arguments: launch.cli_args,
             folder: launch.cwd,
             environment: launch.environment,
-            model,
-            token: self
-                .replacements
-                .model_token
-                .clone()
-                .or_else(|| Some(Arc::new(squad_memory::FixedToken(launch.token?)))),
-            timeout,
+            model: connection.model,
+            endpoint: connection.endpoint.map(|url| url.as_str().trim_end_matches('/').into()),
+            token: self.own_token(model).or_else(|| Some(Arc::new(squad_memory::FixedToken(token?)))),
+            reasoning_effort: connection.reasoning_effort,
+            timeout: connection.timeout,
+            remedies: model.spec.remedies.clone(),
         };
-        Ok(Arc::new(squad_copilot::CopilotCli::new(options).map_err(anyhow::Error::msg)?))
+        Ok(Arc::new(ModelCli::new(options).map_err(anyhow::Error::msg)?))
     }
 }

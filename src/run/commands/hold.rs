@@ -7,7 +7,8 @@ use crate::{
 
 pub(super) fn hold(draft: &mut Draft, why: &str, by: &Person, terms: &Terms<'_>) -> Result<Effects, Uncast> {
     draft.recast(terms.cast)?;
-    let quote = Quote::of(&draft.run, terms)?;
+    let month_left = draft.ledger(draft.now).left(terms.policy.caps.month);
+    let quote = Quote::of(&draft.run, month_left, terms)?;
     let header = &mut draft.run.header;
     let number = header.gate.as_ref().map_or(1, |gate| gate.hold + 1);
     let reason = format!("{} waits at the Human Gate: {why}", header.tool);
@@ -17,6 +18,8 @@ pub(super) fn hold(draft: &mut Draft, why: &str, by: &Person, terms: &Terms<'_>)
         tool: header.tool.clone(),
         steps: header.plan.steps.len(),
         worst_case: quote.worst_case,
+        expected: quote.expected,
+        warning: (!quote.warnings.is_empty()).then(|| quote.warnings.join(" ")),
         expires_at,
     };
     header.gate = Some(Gate { hold: number, quote, decision: None });

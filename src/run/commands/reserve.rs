@@ -1,12 +1,12 @@
 //! Money is set aside for each step that is due. No call is made without that.
 
-use std::time::Duration;
+use std::{collections::HashMap, time::Duration};
 
-use squad_ports::ModelCall;
+use squad_ports::provider::Prompt;
 
 use super::{finish::finish, hold::hold, reseat::reseat, triage};
 use crate::{
-    Denial, Error, Person, Uncast, Usd, board,
+    Denial, Error, Person, Policy, Uncast, Usd, board,
     budget::tokens::room_for,
     run::{Attempt, Draft, Duty, Effects, Failure, FailureCode, Next, State, StepId, Terms},
 };
@@ -22,15 +22,16 @@ enum Obstacle {
     ForNow(FailureCode, Denial),
     ForGood(FailureCode, Denial),
     NeedsApproval(&'static str),
-    /// The board cannot be followed.
-    Board(Error),
+    /// The board cannot be followed, or the model cannot take the call.
+    Unfit(Error),
 }
 
 /// Also returns what kept a step from starting, if a cap or the cast did.
 pub(super) fn reserve(draft: &mut Draft, terms: &Terms<'_>) -> (Option<Denial>, Effects) {
     let in_flight = draft.run.header.attempts().len();
-    let blocked =
-        due_steps(draft).into_iter().find_map(|step| Some((step, reserve_step(draft, step, terms).err()?)));
+    let blocked = due_steps(draft, terms.policy)
+        .into_iter()
+        .find_map(|step| Some((step, reserve_step(draft, step, terms).err()?)));
     if let Some((step, Obstacle::ForGood(code, denial))) = &blocked
         && code.is_ceiling()
         && draft.run.step(*step).duty == Duty::Triage
@@ -58,7 +59,7 @@ pub(super) fn reserve(draft: &mut Draft, terms: &Terms<'_>) -> (Option<Denial>, 
             (Some(denial), finish(draft))
         }
         Some((_, Obstacle::NeedsApproval(_))) if !activity.attempts.is_empty() => (None, Effects::new()),
-        Some((step, Obstacle::Board(error))) => {
+        Some((step, Obstacle::Unfit(error))) => {
             activity.failure = Some(failure_of(&error, step));
             (None, finish(draft))
         }
@@ -75,13 +76,18 @@ pub(super) fn reserve(draft: &mut Draft, terms: &Terms<'_>) -> (Option<Denial>, 
 }
 
 fn failure_of(error: &Error, step: StepId) -> Failure {
-    let codes = [FailureCode::RoleNotResolvable, FailureCode::StandardsTooLarge];
+    let codes = [
+        FailureCode::RoleNotResolvable,
+        FailureCode::StandardsTooLarge,
+        FailureCode::PromptTooLarge,
+        FailureCode::ModelUnavailable,
+    ];
     let code =
         codes.into_iter().find(|code| code.name() == error.code()).unwrap_or(FailureCode::BoardChanged);
     Failure { code, message: error.to_string(), step }
 }
 
-fn due_steps(draft: &Draft) -> Vec<StepId> {
+fn due_steps(draft: &Draft, policy: &Policy) -> Vec<StepId> {
     let progress = draft.run.progress();
     let (Some(activity), Next::Steps { steps, .. }) = (draft.run.header.activity(), progress.next()) else {
         return Vec::new();
@@ -92,8 +98,15 @@ fn due_steps(draft: &Draft) -> Vec<StepId> {
             && activity.attempts.iter().all(|attempt| attempt.step != *step)
             && activity.setbacks.get(step).is_none_or(|setback| setback.not_before <= draft.now)
     };
+    let mut places: HashMap<&str, u32> = HashMap::new();
+    let has_place = |step: &StepId| {
+        let model = policy.model(draft.run.step(*step));
+        let taken = places.entry(&model.name).or_default();
+        *taken += 1;
+        model.concurrency.is_none_or(|most| *taken <= most)
+    };
     // A step that waits to try again keeps its place, or a busy provider would be sent the whole wave.
-    steps.iter().copied().take(MOST_IN_FLIGHT).filter(may_start).collect()
+    steps.iter().copied().filter(has_place).take(MOST_IN_FLIGHT).filter(may_start).collect()
 }
 
 fn reserve_step(draft: &mut Draft, step: StepId, terms: &Terms<'_>) -> Result<(), Obstacle> {
@@ -101,15 +114,17 @@ fn reserve_step(draft: &mut Draft, step: StepId, terms: &Terms<'_>) -> Result<()
     if approved.is_some() && draft.run.has_other_board(terms.cast) {
         return Err(Obstacle::NeedsApproval("the board or its standards have changed since it was approved"));
     }
+    let model = terms.model(draft.run.step(step)).map_err(Obstacle::Unfit)?;
     if approved.as_ref().is_some_and(|quote| quote.fingerprint != terms.fingerprint(&draft.run.header)) {
         return Err(Obstacle::NeedsApproval("the cast or the model has changed since it was approved"));
     }
     let uncast = |why: Uncast| Obstacle::ForGood(FailureCode::RoleNotResolvable, why.into());
-    reseat(draft, terms).map_err(Obstacle::Board)?;
+    reseat(draft, terms).map_err(Obstacle::Unfit)?;
     draft.recast(terms.cast).map_err(uncast)?;
-    let call = terms.next_call(&draft.run, step).map_err(uncast)?;
-    require_room_for_ballot(draft, step, &call, terms).map_err(Obstacle::Board)?;
-    let worst_case = terms.model(draft.run.step(step)).prices.worst_case(&call);
+    let prompt = terms.next_prompt(&draft.run, step, None).map_err(uncast)?;
+    require_room(draft, step, &prompt, terms).map_err(Obstacle::Unfit)?;
+    let prices = terms.policy.model(draft.run.step(step)).prices;
+    let worst_case = prices.worst_case(&prompt);
     let needed = worst_case.cost;
     let now = draft.now;
     let names = terms.policy.setting_names;
@@ -131,30 +146,30 @@ fn reserve_step(draft: &mut Draft, step: StepId, terms: &Terms<'_>) -> Result<()
     month_cap.fits(needed, |left| Denial::MonthSpent { needed, left, setting: names.month_ceiling })?;
 
     ledger.reserved += needed;
-    let model = terms.model(draft.run.step(step));
     let revision = draft.run.header.revision;
     draft.run.header.backend_id = Some(model.backend_id.into());
     draft.run.header.model = Some(model.name.name.clone());
     if let Some(activity) = draft.activity() {
-        activity.attempts.push(Attempt { step, revision, prices: model.prices, worst_case, started_at: now });
+        activity.attempts.push(Attempt { step, revision, prices, worst_case, started_at: now });
     }
     Ok(())
 }
 
-/// A review's parts are cut to fit. A ballot's call grows with the outputs before it, which admission could not know.
-fn require_room_for_ballot(
-    draft: &Draft,
-    step: StepId,
-    call: &ModelCall,
-    terms: &Terms<'_>,
-) -> Result<(), Error> {
-    let step = draft.run.step(step);
-    let standards = draft.run.standards(step, terms.cast);
-    if step.duty != Duty::Ballot || standards.is_empty() {
+/// A prompt grows with the outputs before it, which admission could not know.
+fn require_room(draft: &Draft, id: StepId, largest: &Prompt, terms: &Terms<'_>) -> Result<(), Error> {
+    let run = &draft.run;
+    let step = run.step(id);
+    let model = terms.policy.model(step);
+    let standards = run.standards(step, terms.cast);
+    if step.duty == Duty::Ballot && !standards.is_empty() {
+        let tokens = largest.texts().map(room_for).iter().sum::<usize>() + largest.max_output_tokens as usize;
+        board::require_room(&step.casting.role, &standards, tokens, model)?;
+    }
+    if model.context_tokens.is_none() || step.part.is_some() {
         return Ok(());
     }
-    let tokens = room_for(&call.system) + room_for(&call.user) + call.max_output_tokens as usize;
-    board::require_room(&step.casting.role, &standards, tokens, terms.policy)
+    // Datasources seldom give all that they may.
+    run.require_room(id, &terms.next_prompt(run, id, Some(&[]))?, terms.policy)
 }
 
 struct Cap {
@@ -182,7 +197,7 @@ impl Cap {
 #[cfg(test)]
 mod tests {
     use super::{super::testing::*, *};
-    use crate::run::{ModelChoice, Outcome};
+    use crate::run::Outcome;
 
     #[test]
     fn a_seat_waits_for_money_that_another_has_reserved() {
@@ -207,8 +222,9 @@ mod tests {
     #[test]
     fn each_step_is_reserved_at_the_prices_of_its_own_model() {
         let fixture = Fixture::new();
-        let mut terms = fixture.terms();
-        terms.models.get_mut(&ModelChoice::Fast).unwrap().prices.output = Usd::dollars(100.0);
+        let mut cheaper = Fixture::new();
+        cheaper.policy.models.fast.prices.output = Usd::dollars(100.0);
+        let terms = cheaper.terms();
         let mut draft = fixture.running();
         let attempt = draft.run.header.attempts()[0].clone();
         super::super::settle::settle(&mut draft, &attempt, &returned(says("The plan.")), &fixture.policy);

@@ -2,15 +2,19 @@
 
 use std::time::Duration;
 
-use squad_ports::{Completion, Finish, ModelError};
+use squad_ports::{
+    Completion, Finish, ModelError,
+    provider::{CacheTokens, ProviderError, Reply},
+};
 
 use crate::{
-    Policy,
+    ModelSpec, Policy,
     budget::Usage,
     reasoning::after_reasoning,
     retry,
     review::Flaw,
-    run::{Answer, Attempt, Draft, Duty, Effects, Entry, Failure, FailureCode, Reading, Setback},
+    run::{Answer, Attempt, CallRecord, Draft, Duty, Effects, Entry, Failure, FailureCode, Reading, Setback},
+    text::{first_chars, one_line},
 };
 
 const LONGEST_WAIT: Duration = Duration::from_secs(60);
@@ -19,16 +23,20 @@ const OVERRUN: &str = "The model server billed a call above its worst case, so a
 
 /// What came of an attempt.
 pub(crate) struct Returned {
-    pub result: Result<Completion, ModelError>,
+    pub result: Result<Reply, ProviderError>,
+    /// What is known of the call before its reply.
+    pub call: CallRecord,
     /// What its datasources could not give.
     pub gaps: Vec<String>,
     /// In a review, the answer as it was checked against the subject.
     pub checked: Option<Reading>,
+    /// What shows that the server dropped part of the prompt.
+    pub truncation: Option<String>,
 }
 
 impl Returned {
-    pub(crate) fn plain(result: Result<Completion, ModelError>) -> Self {
-        Self { result, gaps: Vec::new(), checked: None }
+    pub(crate) fn plain(result: Result<Reply, ProviderError>) -> Self {
+        Self { result, call: CallRecord::default(), gaps: Vec::new(), checked: None, truncation: None }
     }
 }
 
@@ -43,10 +51,14 @@ pub(super) fn settle(draft: &mut Draft, attempt: &Attempt, returned: &Returned, 
     if usage.cost > attempt.worst_case.cost && !notes.iter().any(|note| note == OVERRUN) {
         notes.push(OVERRUN.into());
     }
-    let handled = match &returned.result {
-        Ok(completion) => require_substance(draft, attempt, completion, policy)
-            .and_then(|()| record(draft, attempt, completion, returned, usage, policy)),
-        Err(error) => schedule_retry(draft, attempt, error),
+    let model = policy.model(draft.run.step(attempt.step));
+    let handled = match (&returned.result, &returned.truncation) {
+        (Ok(_), Some(why)) => {
+            Err(Failure { code: FailureCode::PromptTruncated, message: why.clone(), step: attempt.step })
+        }
+        (Ok(reply), None) => require_substance(draft, attempt, &reply.completion, model)
+            .and_then(|()| record(draft, attempt, reply, returned, usage, model)),
+        (Err(error), _) => schedule_retry(draft, attempt, error),
     };
     let is_triage = draft.run.step(attempt.step).duty == Duty::Triage;
     match (handled, draft.activity()) {
@@ -60,35 +72,44 @@ pub(super) fn settle(draft: &mut Draft, attempt: &Attempt, returned: &Returned, 
     vec![spent]
 }
 
-fn cost(attempt: &Attempt, result: &Result<Completion, ModelError>) -> Usage {
+fn cost(attempt: &Attempt, result: &Result<Reply, ProviderError>) -> Usage {
     let Attempt { prices, worst_case, .. } = attempt;
+    let unanswered = |tokens| prices.charge(tokens, CacheTokens::default(), worst_case.tokens, "");
     match result {
-        Ok(completion) => prices.charge(completion.tokens, worst_case.tokens, &completion.text),
-        Err(ModelError::Busy { .. } | ModelError::Refused(_)) => Usage::default(),
-        Err(ModelError::PromptFiltered(_)) => prices.charge(None, worst_case.tokens, ""),
-        Err(ModelError::TimedOut(_) | ModelError::Lost(_)) => *worst_case,
+        Ok(Reply { completion, cache, .. }) => {
+            prices.charge(completion.tokens, *cache, worst_case.tokens, &completion.text)
+        }
+        Err(ProviderError::Spoiled { tokens: Some(tokens), .. }) => unanswered(Some(*tokens)),
+        Err(error) => match error.clone().into() {
+            ModelError::Busy { .. } | ModelError::Refused(_) => Usage::default(),
+            ModelError::PromptFiltered(_) => unanswered(None),
+            ModelError::TimedOut(_) | ModelError::Lost(_) => *worst_case,
+        },
     }
 }
 
-/// An empty ballot is unreadable and counts as Stop, and an empty challenge upholds, so those need none.
 fn require_substance(
     draft: &Draft,
     attempt: &Attempt,
     completion: &Completion,
-    policy: &Policy,
+    model: &ModelSpec,
 ) -> Result<(), Failure> {
     let (code, message) = match (completion.finish, after_reasoning(&completion.text).trim().is_empty()) {
+        (Finish::Cut, true) => (
+            FailureCode::AnswerEmpty,
+            format!(
+                "the model reached its output limit of {} tokens before it wrote anything, as reasoning models can; \
+                 raise {} or lower {}",
+                attempt.worst_case.tokens.output,
+                model.remedies.output_limit,
+                model.remedies.reasoning_effort
+            ),
+        ),
+        // Any other ballot that cannot be read counts as Stop, and such a challenge upholds.
         _ if matches!(draft.run.step(attempt.step).duty, Duty::Ballot | Duty::Challenge) => return Ok(()),
         (Finish::Filtered, _) => (
             FailureCode::AnswerFiltered,
             "the answer was withheld by the model's content filter; reword the request".into(),
-        ),
-        (Finish::Cut, true) => (
-            FailureCode::AnswerEmpty,
-            format!(
-                "the model reached its output limit before it wrote anything, as reasoning models can; raise {}",
-                policy.setting_names.max_output_tokens
-            ),
         ),
         (Finish::Complete, true) => (
             FailureCode::AnswerEmpty,
@@ -102,11 +123,21 @@ fn require_substance(
 fn record(
     draft: &mut Draft,
     attempt: &Attempt,
-    completion: &Completion,
+    reply: &Reply,
     returned: &Returned,
     usage: Usage,
-    policy: &Policy,
+    model: &ModelSpec,
 ) -> Result<(), Failure> {
+    const MOST_NAME_CHARS: usize = 200;
+    let Reply { completion, cache, .. } = reply;
+    let name = |text: &String| one_line(&first_chars(text, MOST_NAME_CHARS));
+    let call = CallRecord {
+        model: reply.model.as_ref().map_or_else(|| returned.call.model.clone(), name),
+        response_id: reply.response_id.as_ref().map(name),
+        prompt_digest: returned.call.prompt_digest.clone(),
+        cached_tokens: cache.read,
+        cache_write_tokens: cache.written,
+    };
     let step = attempt.step;
     let read = || Reading::of(draft.run.step(step).duty, &completion.text, completion.finish);
     let reading = returned.checked.clone().unwrap_or_else(read);
@@ -121,34 +152,46 @@ fn record(
         gaps: returned.gaps.clone(),
         reading,
         usage,
+        call: Some(call),
         started_at: attempt.started_at,
         finished_at: draft.now,
     }));
     // It is journaled all the same, since what findings could be read in it still count.
     let Some(flaw) = fatal_flaw else { return Ok(()) };
     let remedy = match flaw {
-        Flaw::CutOff => format!("raise {}, or try another model", policy.setting_names.max_output_tokens),
+        Flaw::CutOff => format!("raise {}, or try another model", model.remedies.output_limit),
         _ => "try again, or try another model".into(),
     };
     let message = format!("once more its answer could not be read, since {flaw}; {remedy}");
     Err(Failure { code: FailureCode::AnswerUnreadable, message, step })
 }
 
-fn schedule_retry(draft: &mut Draft, attempt: &Attempt, error: &ModelError) -> Result<(), Failure> {
+fn schedule_retry(draft: &mut Draft, attempt: &Attempt, error: &ProviderError) -> Result<(), Failure> {
     let step = attempt.step;
     let failure = |code, more: String| Failure { code, message: format!("{error}{more}"), step };
     let now = draft.now;
     let Some(activity) = draft.activity() else { return Ok(()) };
-    let (mut busy, mut lost) =
-        activity.setbacks.get(&step).map_or((0, 0), |setback| (setback.busy, setback.lost));
-    let (code, backoff, failures, asked) = match error {
-        ModelError::Busy { retry_after, .. } => {
+    let counts = |setback: &Setback| (setback.busy, setback.throttled, setback.lost);
+    let (mut busy, mut throttled, mut lost) = activity.setbacks.get(&step).map(counts).unwrap_or_default();
+    let (code, backoff, failures, asked) = match (error, error.clone().into()) {
+        (ProviderError::Throttled { retry_after, .. }, _) => (
+            FailureCode::ModelUnavailable,
+            retry::RATE_LIMIT,
+            &mut throttled,
+            retry_after.unwrap_or_default(),
+        ),
+        (ProviderError::TooLarge(_), _) => return Err(failure(FailureCode::PromptTooLarge, String::new())),
+        (_, ModelError::Busy { retry_after, .. }) => {
             (FailureCode::ModelUnavailable, retry::BUSY_MODEL, &mut busy, retry_after.unwrap_or_default())
         }
-        ModelError::Lost(_) => (FailureCode::ModelReplyLost, retry::LOST_REPLY, &mut lost, Duration::ZERO),
-        ModelError::Refused(_) => return Err(failure(FailureCode::ModelRefused, String::new())),
-        ModelError::PromptFiltered(_) => return Err(failure(FailureCode::PromptFiltered, String::new())),
-        ModelError::TimedOut(_) => return Err(failure(FailureCode::ModelTimeout, String::new())),
+        (_, ModelError::Lost(_)) => {
+            (FailureCode::ModelReplyLost, retry::LOST_REPLY, &mut lost, Duration::ZERO)
+        }
+        (_, ModelError::Refused(_)) => return Err(failure(FailureCode::ModelRefused, String::new())),
+        (_, ModelError::PromptFiltered(_)) => {
+            return Err(failure(FailureCode::PromptFiltered, String::new()));
+        }
+        (_, ModelError::TimedOut(_)) => return Err(failure(FailureCode::ModelTimeout, String::new())),
     };
     if asked > LONGEST_WAIT {
         let seconds = asked.as_secs();
@@ -164,7 +207,7 @@ fn schedule_retry(draft: &mut Draft, attempt: &Attempt, error: &ModelError) -> R
         .pause_after(*failures, jitter)
         .ok_or_else(|| failure(code, format!(" (tried {failures} times)")))?;
     let not_before = now + pause.max(asked + Duration::from_millis(250).mul_f64(jitter));
-    activity.setbacks.insert(step, Setback { busy, lost, not_before, cause: error.to_string() });
+    activity.setbacks.insert(step, Setback { busy, throttled, lost, not_before, cause: error.to_string() });
     Ok(())
 }
 
@@ -206,6 +249,21 @@ mod tests {
             }
             assert_eq!(failure(&draft), expected, "{errors}");
         }
+    }
+
+    #[test]
+    fn a_rate_limit_that_names_no_wait_gets_about_a_minute_of_free_tries() {
+        let fixture = Fixture::new();
+        let mut draft = fixture.running();
+        let mut seconds = 0;
+        while draft.run.header.activity().is_some() {
+            let throttled = ProviderError::Throttled { message: "slow down".into(), retry_after: None };
+            fixture.end_all(&mut draft, &Err(throttled));
+            wait(&mut draft, 1);
+            seconds += 1;
+        }
+        assert!((50..=75).contains(&seconds), "{seconds}");
+        assert_eq!((failure(&draft), books(&draft)), (Some(FailureCode::ModelUnavailable), (0.0, 0.0)));
     }
 
     #[test]

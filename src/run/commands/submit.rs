@@ -72,6 +72,7 @@ pub(crate) fn submit(
         gaps: Vec::new(),
         reading,
         usage: Usage::default(),
+        call: None,
         started_at: draft.run.header.updated_at,
         finished_at: draft.now,
     }));

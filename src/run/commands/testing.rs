@@ -2,16 +2,20 @@
 
 use std::{collections::BTreeMap, time::Duration};
 
-use squad_ports::{Completion, Finish, ModelError, ModelName, RunId, Tokens};
+use squad_ports::{
+    Completion, Finish, ModelError, ModelName, RunId, Tokens,
+    provider::{ProviderError, Reply},
+};
 use uuid::Uuid;
 
 use super::{admit, advance::Driver, settle::Returned};
 use crate::{
-    Brief, Cast, Casting, Job, Options, Order, Person, Persona, Policy, Role, Usd,
+    Brief, Cast, Casting, Job, ModelChoice, ModelSet, ModelSpec, Options, Order, Person, Persona, Policy,
+    Role, Usd,
     budget::{Ledger, Month, Prices},
     run::{
-        Action, Draft, Duty, Effect, Effects, FailureCode, ModelChoice, ModelTerms, Notice, Outcome,
-        PersonaDigests, Plan, State, Step, Terms,
+        Action, Draft, Duty, Effect, Effects, FailureCode, ModelTerms, Notice, Outcome, PersonaDigests, Plan,
+        State, Step, Terms,
     },
 };
 
@@ -36,20 +40,19 @@ impl Fixture {
             sources: Vec::new(),
         };
         let cast = Cast { personas: BTreeMap::from([("Ada".into(), persona)]), ..Cast::default() };
-        let prices = Prices { input: Usd::ZERO, output: Usd::dollars(1_000.0) };
-        let policy = Policy { prices, max_output_tokens: 1_000, ..Policy::default() };
+        let prices = Prices::plain(Usd::ZERO, Usd::dollars(1_000.0));
+        let model = ModelSpec { prices, max_output_tokens: 1_000, ..ModelSpec::default() };
+        let models = ModelSet { default: model.clone(), fast: model, named: BTreeMap::new() };
+        let policy = Policy { models, ..Policy::default() };
         Self { policy, model_name: "small", digests: PersonaDigests::of(&cast), cast }
     }
 
     /// The seats have the fast model, at the same prices.
     pub(super) fn terms(&self) -> Terms<'_> {
-        let model = || ModelTerms {
-            backend_id: "test",
-            name: ModelName { name: self.model_name.into(), location: String::new() },
-            prices: self.policy.prices,
-            max_output_tokens: self.policy.max_output_tokens,
-        };
-        let models = BTreeMap::from([(ModelChoice::Default, model()), (ModelChoice::Fast, model())]);
+        let models = self.policy.models.map(|_| {
+            let name = ModelName { name: self.model_name.into(), location: String::new() };
+            Ok(ModelTerms { backend_id: "test", name })
+        });
         Terms { cast: &self.cast, digests: &self.digests, models, policy: &self.policy }
     }
 
@@ -68,8 +71,13 @@ impl Fixture {
 
     /// Ends each call in flight with `result`, and moves on.
     pub(super) fn answer_all(&self, draft: &mut Draft, result: &Result<Completion, ModelError>) -> Effects {
+        self.end_all(draft, &returned(result.clone()).result)
+    }
+
+    pub(super) fn end_all(&self, draft: &mut Draft, result: &Result<Reply, ProviderError>) -> Effects {
         let attempts = draft.run.header.attempts().iter();
-        let results = Vec::from_iter(attempts.map(|attempt| (attempt.clone(), returned(result.clone()))));
+        let results =
+            Vec::from_iter(attempts.map(|attempt| (attempt.clone(), Returned::plain(result.clone()))));
         super::advance::advance(
             draft,
             &Driver { holder: HOLDER, results: &results, leave_by: None },
@@ -111,7 +119,7 @@ pub(super) fn says(text: &str) -> Result<Completion, ModelError> {
 }
 
 pub(super) fn returned(result: Result<Completion, ModelError>) -> Returned {
-    Returned::plain(result)
+    Returned::plain(result.map(Reply::from).map_err(ProviderError::from))
 }
 
 pub(super) fn wait(draft: &mut Draft, seconds: u64) {

@@ -30,6 +30,7 @@ fn record_failure(draft: &mut Draft) {
         gaps: Vec::new(),
         reading: Reading::Triage(Err(why)),
         usage: Usage::default(),
+        call: None,
         started_at: draft.now,
         finished_at: draft.now,
     }));

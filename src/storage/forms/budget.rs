@@ -10,7 +10,14 @@ use crate::{
 
 stored_newtype!(Usd(u64));
 stored_struct!(Usage as UsageForm { tokens: Tokens, cost: Usd });
-stored_struct!(Prices as PricesForm { input: Usd, output: Usd });
+stored_struct!(Prices as PricesForm {
+    input: Usd,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    cached_input: Option<Usd>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    cache_write: Option<Usd>,
+    output: Usd,
+});
 stored_struct!(Ledger as LedgerForm {
     spent: Usd,
     reserved: Usd,

@@ -7,14 +7,14 @@ use squad_ports::{Decision, RunId, Tier, Timestamp};
 use uuid::Uuid;
 
 use crate::{
-    Brief, Casting, Mode, Options, Person, Role, Usd,
+    Brief, Casting, Mode, ModelChoice, Options, Person, Role, Usd,
     board::AppliedBoard,
     budget::{Prices, Usage},
     council::Verdict,
     routing::triage::OpenTriage,
     run::{
-        Action, Activity, Attempt, AuditEvent, Duty, Failure, FailureCode, Gate, Hold, Lease, ModelChoice,
-        Performer, Plan, Quote, RunHeader, Setback, State, Step, StepId, When,
+        Action, Activity, Attempt, AuditEvent, Duty, Failure, FailureCode, Gate, Hold, Lease, Performer,
+        Plan, Quote, RunHeader, Setback, State, Step, StepId, When,
     },
     storage::{
         Stored,
@@ -182,8 +182,10 @@ impl StepForm {
 
 #[derive(Serialize, Deserialize)]
 pub(crate) struct SetbackForm {
-    /// Of both kinds.
+    /// Of all kinds.
     tries: u32,
+    #[serde(default)]
+    throttled: u32,
     #[serde(default)]
     lost: u32,
     not_before: Timestamp,
@@ -194,12 +196,18 @@ impl Stored for Setback {
     type Form = SetbackForm;
 
     fn to_form(&self) -> SetbackForm {
-        let Self { busy, lost, not_before, cause } = self.clone();
-        SetbackForm { tries: busy + lost, lost, not_before, cause }
+        let Self { busy, throttled, lost, not_before, cause } = self.clone();
+        SetbackForm { tries: busy + throttled + lost, throttled, lost, not_before, cause }
     }
 
-    fn from_form(SetbackForm { tries, lost, not_before, cause }: SetbackForm) -> Self {
-        Self { busy: tries.saturating_sub(lost), lost, not_before, cause }
+    fn from_form(SetbackForm { tries, throttled, lost, not_before, cause }: SetbackForm) -> Self {
+        Self {
+            busy: tries.saturating_sub(throttled).saturating_sub(lost),
+            throttled,
+            lost,
+            not_before,
+            cause,
+        }
     }
 }
 
@@ -274,7 +282,7 @@ stored_struct!(Options as OptionsForm {
 stored_enum!(Mode as ModeForm { Interactive = "interactive", Autonomous = "autonomous", Autopilot = "autopilot" });
 stored_enum!(Performer as PerformerForm { Server = "server", Client = "host" });
 stored_enum!(When as WhenForm { Always = "always", ConditionsSet = "conditions_set", Contested = "contested" });
-stored_enum!(ModelChoice as ModelChoiceForm { Default = "default", Fast = "fast" });
+stored_enum!(ModelChoice as ModelChoiceForm { Default = "default", Fast = "fast", Named(name: String) = "named" });
 stored_enum!(Verdict as VerdictForm { Go = "Go", GoWithConditions = "Go-With-Conditions", Stop = "Stop" });
 stored_enum!(Duty as DutyForm {
     Intake = "intake",
@@ -304,7 +312,14 @@ stored_enum!(State as StateForm {
 });
 stored_struct!(Hold as HoldForm { reason: String, expires_at: Timestamp });
 stored_struct!(Gate as GateForm { hold: u32, quote: Quote, decision: Option<Decision> });
-stored_struct!(Quote as QuoteForm { worst_case: Usd, model: String, fingerprint: String });
+stored_struct!(Quote as QuoteForm {
+    worst_case: Usd,
+    expected: Option<Usd>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    warnings: Vec<String>,
+    model: String,
+    fingerprint: String,
+});
 stored_struct!(Lease as LeaseForm { holder: Uuid, until: Timestamp });
 stored_struct!(Activity as ActivityForm {
     hint: Uuid,
@@ -331,6 +346,8 @@ stored_enum!(FailureCode as FailureCodeForm {
     AnswerUnreadable = "answer_unreadable",
     StandardsTooLarge = "standards_too_large",
     BoardChanged = "board_changed",
+    PromptTooLarge = "prompt_too_large",
+    PromptTruncated = "prompt_truncated",
 });
 
 stored_struct!(AuditEvent as AuditEventForm {
@@ -341,6 +358,7 @@ stored_struct!(AuditEvent as AuditEventForm {
     at: Timestamp,
     comment: Option<String>,
     worst_case: Option<Usd>,
+    expected: Option<Usd>,
 });
 stored_enum!(Action as ActionForm {
     Held = "held",

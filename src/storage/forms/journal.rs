@@ -7,7 +7,7 @@ use crate::{
     council::{Ballot, Risk, Unreadable, Vote},
     review::{Ruling, SeatAnswer},
     routing::triage::Triage,
-    run::{Answer, Entry, Readiness, Reading, StepId},
+    run::{Answer, CallRecord, Entry, Readiness, Reading, StepId},
     storage::form::{stored_enum, stored_struct},
 };
 
@@ -22,8 +22,17 @@ stored_struct!(Answer as AnswerForm {
     gaps: Vec<String>,
     reading: Reading,
     usage: Usage,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    call: Option<CallRecord>,
     started_at: Timestamp,
     finished_at: Timestamp,
+});
+stored_struct!(CallRecord as CallRecordForm {
+    model: String,
+    response_id: Option<String>,
+    prompt_digest: String,
+    cached_tokens: u64,
+    cache_write_tokens: u64,
 });
 stored_enum!(Reading as ReadingForm {
     Prose = "prose",

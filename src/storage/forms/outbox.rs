@@ -14,7 +14,15 @@ use crate::{
 stored_struct!(Hint as HintForm { id: Uuid, tenant: TenantId, run: RunId, at: Timestamp });
 stored_struct!(QueuedNotice as QueuedNoticeForm { run: RunId, notice: Notice, takings: u32, not_before: Timestamp });
 stored_enum!(Notice as NoticeForm {
-    Held { hold: u32, tool: String, steps: usize, worst_case: Usd, expires_at: Timestamp } = "held",
+    Held {
+        hold: u32,
+        tool: String,
+        steps: usize,
+        worst_case: Usd,
+        expected: Option<Usd>,
+        warning: Option<String>,
+        expires_at: Timestamp
+    } = "held",
     Reached { tool: String, outcome: Outcome, verdict: Option<Verdict> } = "reached",
     Spent(usage: Usage) = "spent",
 });

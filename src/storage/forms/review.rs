@@ -33,7 +33,7 @@ stored_struct!(PinnedRecord as PinnedForm {
 stored_enum!(Kind as KindForm { Change = "change", Document = "document" });
 stored_struct!(Part as PartForm { pieces: Vec<Piece> });
 stored_struct!(Piece as PieceForm { file: usize, start: usize, end: usize });
-stored_struct!(Room as RoomForm { answer: Option<u32>, overview: usize, follow_up: usize });
+stored_struct!(Room as RoomForm { overview: usize, follow_up: usize });
 
 stored_struct!(SeatAnswer as SeatAnswerForm {
     summary: String,

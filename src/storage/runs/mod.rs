@@ -11,7 +11,7 @@ use squad_ports::{BadRecord, RunId, StoreError, TenantId, record::FIRST_FORMAT};
 use super::{Records, Storage, keys, skip_unreadable};
 use crate::{
     Caller, Error,
-    run::{AuditEvent, Entry, Hint, Journal, Outcome, Plan, Run, RunHeader},
+    run::{AuditEvent, Entry, FailureCode, Hint, Journal, Outcome, Run, RunHeader},
 };
 
 /// The format in which reviews first appear.
@@ -19,9 +19,13 @@ const REVIEW_FORMAT: u32 = 2;
 /// The same for boards and triage. An older process would drive such a run without its standards.
 const BOARD_FORMAT: u32 = 3;
 
-/// The oldest that can hold a run of `plan`, so that older processes on the store read all that they can.
-fn format_of(plan: &Plan) -> u32 {
-    if plan.board.is_some() || plan.triage_step().is_some() {
+/// The oldest that can hold `run`, so that older processes on the store read all that they can.
+fn format_of(run: &RunHeader) -> u32 {
+    let plan = &run.plan;
+    let has_late_code = run.failure().is_some_and(|failure| {
+        matches!(failure.code, FailureCode::PromptTooLarge | FailureCode::PromptTruncated)
+    });
+    if plan.board.is_some() || plan.triage_step().is_some() || has_late_code {
         BOARD_FORMAT
     } else if plan.is_review() {
         REVIEW_FORMAT

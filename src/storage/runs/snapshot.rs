@@ -101,7 +101,7 @@ impl Snapshot {
         let mut writes = Vec::from_iter(old.is_none().then(|| keys::brief(header.id).create(brief)));
         let newly_pinned = draft.run.pinned().filter(|_| old.is_none());
         writes.extend(newly_pinned.into_iter().flat_map(|new| pinned::writes(header.id, new)));
-        let format = format_of(&header.plan);
+        let format = format_of(header);
 
         let recorded = old.as_ref().map_or(0, |old| old.header.journal_len);
         let new_entries = journal.0.iter().enumerate().skip(recorded);

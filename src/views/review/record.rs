@@ -193,9 +193,7 @@ impl Review<'_> {
             ("Standards:", standards.map(first_paths)),
             (
                 "Model:",
-                header
-                    .model
-                    .clone()
+                crate::views::report::models(self.run)
                     .or(is_hosted.then(|| "the client's own; this server checked its quotes".into())),
             ),
             ("Decided at the gate by:", approver.map(|by| by.by_name.clone().unwrap_or(by.by.clone()))),

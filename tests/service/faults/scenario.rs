@@ -24,11 +24,14 @@ use crate::{
         model::{ScriptedModel, says},
         product::{Api, OPERATOR, Product, REQUESTER},
     },
-    service::caps::DOLLAR_A_CALL,
+    service::caps::{DOLLAR_A_CALL, TWO_MODELS, price_of},
 };
 
 /// With the triage that convenes the council, and the adviser whom it adds.
 const COUNCIL_CALLS: usize = 10;
+/// Two of its four seats are on the dearer model.
+const COUNCIL_USD: f64 = 14.0;
+const WAVE_USD: f64 = 8.0;
 /// Less than the hour after which housekeeping would find what the sweeps have missed.
 const PATIENCE: Duration = Duration::from_mins(45);
 /// Long enough for any notice to come due again, and for any hint to pass its grace.
@@ -100,7 +103,8 @@ impl Scenario {
 
     fn start(&self, fate: Fate) -> Replica {
         let process = Arc::new(Process::new(&self.world, fate));
-        let product = self.inspector.replica(DOLLAR_A_CALL, |ports| {
+        let product = self.inspector.replica(&[DOLLAR_A_CALL, TWO_MODELS].concat(), |ports| {
+            ports.named_models.insert("dear".into(), process.clone());
             ports.store = Some(process.clone());
             ports.model = Some(process.clone());
             ports.approvals = Some(Arc::new(Approvers(process.clone())));
@@ -216,16 +220,13 @@ impl Scenario {
                 "there is one run, with one answer to each step",
                 (count(Collection::Runs), count(Collection::Journal)) == (1, COUNCIL_CALLS),
             ),
-            ("every call is charged", calls as f64 <= spent),
+            ("every call is charged", price_of(&world.model.steps()) <= spent),
             ("the run's books and the tenant's agree", detail["usage"]["estimatedCostUsd"] == spent),
             ("nothing stays reserved", spend["reservedUsd"] == 0.0),
-            (
-                "a lone process that lives pays for each answer once",
-                !is_undisturbed || spent == COUNCIL_CALLS as f64,
-            ),
+            ("a lone process that lives pays for each answer once", !is_undisturbed || spent == COUNCIL_USD),
             (
                 "one fault costs one wave at most",
-                world.faults.load(SeqCst) > 1 || spent <= COUNCIL_CALLS as f64 + 4.0,
+                world.faults.load(SeqCst) > 1 || spent <= COUNCIL_USD + WAVE_USD,
             ),
             (
                 "every hold is announced and decided",

@@ -66,12 +66,22 @@ pub fn headline(run: &Run) -> String {
     let (done, expected) = report::steps_done(run);
     let done = format!("{done} of {expected} steps");
     let standing = match &header.state {
-        State::Held(hold) => format!(
-            "is held, at a worst-case cost of {}. {}. An operator must approve it, outside this conversation, before it goes on; \
-             nothing that you send can. Then call squad_status with its runId.",
-            header.gate.as_ref().map(|gate| gate.quote.worst_case).unwrap_or_default(),
-            hold.reason,
-        ),
+        State::Held(hold) => {
+            let quote = header.gate.as_ref().map(|gate| &gate.quote);
+            let expected = quote
+                .and_then(|quote| quote.expected)
+                .map(|cost| format!(", and is expected to cost {cost}"));
+            let warnings =
+                quote.iter().flat_map(|quote| &quote.warnings).map(|warning| format!(" {warning}"));
+            format!(
+                "is held, at a worst-case cost of {}{}.{} {}. An operator must approve it, outside this conversation, before it \
+                 goes on; nothing that you send can. Then call squad_status with its runId.",
+                quote.map(|quote| quote.worst_case).unwrap_or_default(),
+                expected.unwrap_or_default(),
+                warnings.collect::<String>(),
+                hold.reason,
+            )
+        }
         State::Running(_) => {
             format!("is running, with {done} done. Call squad_status with its runId for the rest.")
         }
@@ -158,7 +168,7 @@ impl RunResult<'_> {
             State::Paused => (format!("{COMMENT}: not finished. -->"), "Run paused"),
             State::Rejected => (format!("{COMMENT}: ended early. -->"), "Run rejected"),
             State::Cancelled { .. } => (format!("{COMMENT}: ended early. -->"), "Run cancelled"),
-            State::Failed(failure) if failure.code.is_ceiling() => {
+            State::Failed(failure) if failure.code.is_limit() => {
                 (format!("{DECLINED} ({}).", failure.code), "Run failed")
             }
             State::Failed(failure) => (format!("{INTERNAL_ERROR} ({}).", failure.code), "Run failed"),
@@ -204,6 +214,8 @@ impl RunResult<'_> {
             ("runId", json!(header.id)),
             ("usage", json!(header.backend_id.as_ref().map(|_| summary.usage))),
             ("worstCaseUsd", json!(header.held_until().and(summary.worst_case_usd))),
+            ("expectedUsd", json!(header.held_until().and(summary.expected_usd))),
+            ("warnings", json!((!summary.warnings.is_empty()).then_some(&summary.warnings))),
             ("verdict", json!(header.verdict)),
             ("conditions", json!(lines(conditions))),
             ("blockingIssues", json!(lines(blocking_issues).filter(|issues| !issues.is_empty()))),

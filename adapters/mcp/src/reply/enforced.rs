@@ -5,7 +5,7 @@ use std::collections::HashMap;
 use serde_json::{Value, json};
 use squad_core::{
     Cast, Error,
-    prompt::{answer_format, call_for, standards},
+    prompt::{DATA_RULE, answer_format, call_for, standards},
     run::Run,
     views::charter::persona_uri,
 };
@@ -35,7 +35,7 @@ pub(super) fn due_steps(run: &Run, cast: &Cast) -> Result<(String, Vec<Value>), 
         } else {
             format!("Read it from this server's resource {uri}")
         };
-        let input = call_for(run, id, cast, 0, Some(&[]))?.user;
+        let input = format!("{DATA_RULE}\n\n{}", call_for(run, id, cast, 0, Some(&[]))?.data);
         let input = if id == due[0] || input.len() <= REPEATED_INPUT_BYTES {
             input
         } else {

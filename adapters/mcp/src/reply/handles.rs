@@ -35,7 +35,8 @@ pub(super) fn instructions(run: &Run) -> String {
 
 /// One page of the whole prompt of a due step.
 pub fn step(run: &Run, step: StepId, cast: &Cast, cursor: Option<&str>) -> Result<Reply, Error> {
-    let Staged { call, since } = staged(run, step, cast)?;
+    let Staged { prompt, since } = staged(run, step, cast)?;
+    let call = prompt.to_call(squad_ports::Tier::Default);
     let (id, name) = (run.id(), run.step_name(step));
     let mut prompt = format!("## Instructions\n\n{}\n\n## Input\n\n{}\n\n", call.system, call.user);
     let start_of_news = if since.is_some() { prompt.len() } else { 0 };

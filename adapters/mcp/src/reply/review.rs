@@ -51,6 +51,8 @@ pub(super) fn review(review: &Review<'_>, paging: Paging) -> Result<Reply, Error
         ("backendId", json!(header.backend_id)),
         ("usage", json!((!is_hosted).then_some(summary.usage))),
         ("worstCaseUsd", json!(header.held_until().and(summary.worst_case_usd))),
+        ("expectedUsd", json!(header.held_until().and(summary.expected_usd))),
+        ("warnings", json!((!summary.warnings.is_empty()).then_some(&summary.warnings))),
         ("dueSteps", json!(header.waits_for_client().then(|| handles::due_steps(run)))),
         ("nextCursor", json!(next)),
         // The findings say all that the record's first page does.

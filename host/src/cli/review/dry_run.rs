@@ -1,19 +1,24 @@
 //! What a review would read, who would read it, and what that would cost.
 
+use std::collections::{BTreeMap, BTreeSet};
+
 use anyhow::Result;
 use serde_json::json;
 use squad_core::{
     Role,
-    review::{Forecast, Part, shown_path},
-    run::Duty,
+    review::{Part, shown_path},
+    run::{Duty, Forecast},
     text::{comma_list, counted},
     views::review::Review,
 };
 
 use super::output::Format;
-use crate::{cli::terminal, wiring::Wiring};
+use crate::{
+    cli::{models, terminal},
+    wiring::Wiring,
+};
 
-pub(super) fn show(review: &Review<'_>, forecast: Forecast, format: Format, wiring: &Wiring) -> Result<()> {
+pub(super) fn show(review: &Review<'_>, forecast: &Forecast, format: Format, wiring: &Wiring) -> Result<()> {
     let header = &review.run.header;
     let subject = &review.pinned.subject;
     let mut seats: Vec<Vec<&Role>> = vec![Vec::new(); review.pinned.parts.len()];
@@ -37,8 +42,11 @@ pub(super) fn show(review: &Review<'_>, forecast: Forecast, format: Format, wiri
             "parts": parts.collect::<Vec<_>>(),
             "skipped": subject.skipped,
             "expectedUsd": forecast.expected.as_dollars(),
+            "expectedInputTokens": forecast.expected_tokens.input,
             "worstCaseUsd": forecast.worst_case.as_dollars(),
             "ceilingUsd": ceiling.as_dollars(),
+            "warnings": forecast.warnings,
+            "models": BTreeMap::from_iter(header.plan.steps.iter().map(|step| (&step.casting.role, step.model.name()))),
         }));
     }
     let mut lines = vec![format!("A review of {} would read:", subject.title())];
@@ -58,10 +66,21 @@ pub(super) fn show(review: &Review<'_>, forecast: Forecast, format: Format, wiri
     lines.extend(header.plan.cast.iter().map(|cast| format!("Cast: {cast}")));
     lines.push(format!("Board: {}", header.plan.board_label()));
     lines.push(format!(
-        "Cost: about {} if each seat answers once; worst case {}; the run's ceiling is {ceiling}",
+        "Cost: about {} if each seat answers once and is challenged; worst case {}; the run's ceiling is {ceiling}",
         forecast.expected, forecast.worst_case
     ));
-    let prices = wiring.settings.policy.prices;
-    lines.push(format!("Prices: {} in and {} out per million tokens", prices.input, prices.output));
+    let models = models::of_run(review.run, wiring);
+    for model in &models {
+        let steps =
+            header.plan.steps.iter().filter(|step| wiring.settings.policy.model(step).name == model.name);
+        let roles = comma_list(BTreeSet::from_iter(steps.map(|step| &step.casting.role)));
+        let whose = if models.len() > 1 { format!(" of {} ({roles})", model.name) } else { String::new() };
+        let assumed = if model.prices_assumed { " (assumed)" } else { "" };
+        lines.push(format!(
+            "Prices{whose}: {} in and {} out per million tokens{assumed}",
+            model.prices.input, model.prices.output
+        ));
+    }
+    lines.extend(forecast.warnings.iter().cloned());
     terminal::show(&lines.join("\n"))
 }

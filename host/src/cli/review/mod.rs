@@ -21,7 +21,8 @@ use squad_ports::{RunId, TenantId};
 pub(super) use self::flags::SubjectFlags;
 use self::output::Format;
 use super::{
-    driving::{self, HOW_TO_NAME_A_MODEL, STOPPED},
+    driving::{self, STOPPED},
+    models,
     terminal::say,
 };
 use crate::wiring::{Purpose, Wiring, find_project_board, local_caller};
@@ -59,10 +60,10 @@ async fn review(
     let squad = wiring.squad(if dry_run { Purpose::Administer } else { Purpose::Drive })?;
     let caller = local_caller(TenantId::local());
     let run = match resume {
-        Some(id) => resumed(&squad, &caller, id).await?,
+        Some(id) => resumed(&squad, &wiring, &caller, id).await?,
         None => {
             let run = squad.reviews().prepare(&caller, new.order()?).await?;
-            let forecast = squad.reviews().forecast(&run)?;
+            let forecast = squad.runs().forecast(&run)?;
             let Some(review) = Review::of(&run) else { bail!("the review has no subject") };
             if let (None, Ok(Some(file))) = (&run.header.plan.board, find_project_board(Path::new(""))) {
                 say(&format!(
@@ -71,10 +72,10 @@ async fn review(
                 ));
             }
             if dry_run {
-                dry_run::show(&review, forecast, format, &wiring)?;
+                dry_run::show(&review, &forecast, format, &wiring)?;
                 return Ok(ExitCode::SUCCESS);
             }
-            require_model(&squad)?;
+            require_model(&squad, &wiring)?;
             let subject = &review.pinned.subject;
             say(&format!(
                 "Reviewing {}: {}, by {}, for about {}.",
@@ -83,6 +84,7 @@ async fn review(
                 comma_list(review.seats()),
                 forecast.expected
             ));
+            models::warn(&forecast);
             squad.runs().admit(&caller, run).await.map_err(driving::with_code)?
         }
     };
@@ -91,8 +93,9 @@ async fn review(
     format.print(&run, &squad)?;
     if matches!(run.outcome(), Outcome::Failed | Outcome::Running) {
         say(&format!(
-            "\nNo verdict. What was read is kept. To go on: squad-mcp review --resume {}",
-            run.id()
+            "\nNo verdict. What was read is kept. To go on: squad-mcp review --resume {}{}",
+            run.id(),
+            models::flag(&wiring)
         ));
     }
     Ok(match run.header.verdict.filter(|_| run.outcome() == Outcome::Completed) {
@@ -104,14 +107,14 @@ async fn review(
     })
 }
 
-fn require_model(squad: &Squad) -> Result<()> {
+fn require_model(squad: &Squad, wiring: &Wiring) -> Result<()> {
     if !squad.runs().has_model() {
-        bail!("no model is set, so there is no verdict. Name one:\n{HOW_TO_NAME_A_MODEL}");
+        bail!("no model is set, so there is no verdict. {}", models::how_to_name_one("review", wiring));
     }
     Ok(())
 }
 
-async fn resumed(squad: &Squad, caller: &Caller, id: RunId) -> Result<Run> {
+async fn resumed(squad: &Squad, wiring: &Wiring, caller: &Caller, id: RunId) -> Result<Run> {
     let run = squad.runs().peek(caller, id).await?;
     match run.outcome() {
         _ if run.pinned().is_none() => {
@@ -119,7 +122,7 @@ async fn resumed(squad: &Squad, caller: &Caller, id: RunId) -> Result<Run> {
                 .into())
         }
         Outcome::Failed | Outcome::Running => {
-            require_model(squad)?;
+            require_model(squad, wiring)?;
             Ok(driving::resume(squad, caller, id).await?)
         }
         Outcome::Paused => {

@@ -20,6 +20,8 @@
  * @property {string} [reason]
  * @property {string} [performer] `host` if the caller's own model wrote the outputs.
  * @property {number} [worstCaseUsd] For the whole run, with what it has spent already.
+ * @property {number} [expectedUsd] The same, in the usual course.
+ * @property {string[]} [warnings] While it is held: the limits that may stop it.
  * @property {{ inputTokens: number, outputTokens: number, estimatedCostUsd: number }} usage
  * @property {string} createdAt
  * @property {string} updatedAt
@@ -80,7 +82,7 @@
  * @property {string[]} [gaps] What its datasources could not give.
  */
 
-/** @typedef {{ action: string, by: string, byName?: string, at: string, comment?: string, worstCaseUsd?: number }} AuditEvent */
+/** @typedef {{ action: string, by: string, byName?: string, at: string, comment?: string, worstCaseUsd?: number, expectedUsd?: number }} AuditEvent */
 
 /**
  * @typedef {object} Spend

@@ -5,7 +5,7 @@ import { capital, moment, usd } from '../lib/format.js';
 import { card, leftOut } from './basics.js';
 
 /** @param {import('../lib/types.js').AuditEvent} event */
-const entry = ({ action, by, byName, at, comment, worstCaseUsd }) =>
+const entry = ({ action, by, byName, at, comment, worstCaseUsd, expectedUsd }) =>
   h(
     'li',
     {},
@@ -19,6 +19,7 @@ const entry = ({ action, by, byName, at, comment, worstCaseUsd }) =>
         action === 'held' && by !== 'system' ? ' for ' : ' by ',
         h('span', { title: by }, byName ?? by),
         ['held', 'approved'].includes(action) && worstCaseUsd !== undefined && `, at up to ${usd(worstCaseUsd)}`,
+        expectedUsd !== undefined && ` (expected ${usd(expectedUsd)})`,
       ),
       h('time', { class: 'note', datetime: at }, moment(at)),
     ),

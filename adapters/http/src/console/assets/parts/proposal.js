@@ -19,6 +19,7 @@ function cost(run, spend) {
     h(
       'dl',
       { class: 'price' },
+      run.expectedUsd !== undefined && h('div', {}, h('dt', {}, 'Expected'), h('dd', {}, usd(run.expectedUsd))),
       h('div', {}, h('dt', {}, 'Worst case'), h('dd', {}, usd(worstCase))),
       h('div', {}, h('dt', {}, 'Left this month'), h('dd', {}, usd(spend.remainingUsd))),
     ),
@@ -32,6 +33,7 @@ function cost(run, spend) {
       run.boardDigest && `Under the board ${run.board}. `,
       run.expiresAt && ['Expires ', when(run.expiresAt), '.'],
     ),
+    run.warnings && notice('warn', 'A limit may stop this run.', run.warnings.join(' ')),
     toCome > spend.remainingUsd &&
       notice('warn', 'This could need more than is left.', 'The cap holds, so the run may stop part-way.'),
   ];

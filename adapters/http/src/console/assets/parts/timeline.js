@@ -65,7 +65,8 @@ export function totals(run) {
   /** @param {Step['status']} status */
   const count = (status) => run.plan.filter((step) => step.status === status).length;
   const time = waves(run.plan).reduce((sum, wave) => sum + elapsed(wave.steps), 0);
-  const limit = run.worstCaseUsd === undefined ? 'estimated' : `worst case ${usd(run.worstCaseUsd)}`;
+  const expected = run.expectedUsd === undefined ? '' : `expected ${usd(run.expectedUsd)}, `;
+  const limit = run.worstCaseUsd === undefined ? 'estimated' : `${expected}worst case ${usd(run.worstCaseUsd)}`;
   const isHosted = run.performer === 'host';
   return stats([
     [

@@ -2,17 +2,25 @@
 
 #![cfg(unix)]
 
-use std::{fs, os::unix::fs::PermissionsExt};
+use std::{fs, os::unix::fs::PermissionsExt, path::Path, sync::Arc, time::Duration};
 
+use squad_model_cli::{Cli, ModelCli};
+use squad_ports::{
+    async_trait,
+    contract::{self, Scene, Stage},
+    provider::ModelProvider,
+};
 use tempfile::TempDir;
 
-use super::{
-    foreign_casts::CREW,
-    support::{assert_in_order, assert_lacks, assert_line, write_files},
-};
-use crate::harness::{
-    assert_has,
-    process::{Output, Program},
+use crate::{
+    features::{
+        foreign_casts::CREW,
+        support::{assert_in_order, assert_lacks, assert_line, write_files},
+    },
+    harness::{
+        assert_has,
+        process::{Output, Program},
+    },
 };
 
 const QUESTION: &str = "Why are the database queues slow?";
@@ -49,7 +57,7 @@ async fn copilot_gets_the_prompt_on_standard_input_and_no_permission_or_setting(
         .with_variable("COPILOT_ALLOW_ALL", "true");
     assert_has(ask(&program).await.ok().stdout, &["An index is missing — add it."]);
 
-    assert_in_order(&recorded(&program, "input"), &["I own the engine room.", QUESTION]);
+    assert_in_order(&recorded(&program, "input"), &[QUESTION, "I own the engine room."]);
     let arguments = recorded(&program, "arguments");
     assert_lacks(&arguments, &["--allow", "--yolo", "--autopilot", "--add-dir", "engine room", "queues"]);
     for flag in ["--available-tools=none", "--deny-tool=shell", "--deny-tool=write", "--model=large"] {
@@ -84,4 +92,47 @@ async fn a_relative_path_to_copilot_starts_at_the_working_folder() {
         .with(&[("COPILOT_PATH", "./copilot")])
         .with_variable("TMPDIR", elsewhere.path().to_str().unwrap());
     program.run(&["run", "Research caching"]).await.ok();
+}
+
+#[tokio::test]
+async fn with_a_token_copilot_gets_a_home_that_is_thrown_away() {
+    let program = with_copilot("mkdir \"$COPILOT_HOME\" && echo Findings.")
+        .with_variable("COPILOT_GITHUB_TOKEN", "dummy");
+    ask(&program).await.ok();
+    let environment = recorded(&program, "environment");
+    let home = environment.lines().find_map(|line| line.strip_prefix("COPILOT_HOME=")).unwrap();
+    assert!(!Path::new(home).exists());
+
+    let signed_in = with_copilot("echo Findings.");
+    ask(&signed_in).await.ok();
+    assert_lacks(&recorded(&signed_in, "environment"), &["COPILOT_HOME"]);
+}
+
+struct Script(Program);
+
+#[async_trait]
+impl Stage for Script {
+    async fn set(&mut self, scene: Scene) -> Option<Arc<dyn ModelProvider>> {
+        self.0 = with_copilot(&match scene {
+            Scene::Answers => format!("printf %s '{}'", Scene::ANSWER),
+            Scene::IgnoresLimit => "yes and so on".into(),
+            Scene::RefusesKey => "echo 'Not signed in.' >&2; exit 1".into(),
+            Scene::BreaksOff => "echo Half; exit 1".into(),
+            Scene::StaysSilent => "sleep 600".into(),
+            // It prints text alone, with no count and no status.
+            _ => return None,
+        });
+        let mut options = super::programs::options(Cli::Copilot, self.0.folder().join("copilot"));
+        options.timeout = Duration::from_secs(if scene == Scene::StaysSilent { 3 } else { 60 });
+        Some(Arc::new(ModelCli::new(options).unwrap()))
+    }
+
+    fn requests(&self) -> Vec<String> {
+        vec![recorded(&self.0, "input")]
+    }
+}
+
+#[tokio::test]
+async fn copilot_keeps_the_contract_as_far_as_plain_text_can() {
+    contract::model_provider(&mut Script(Program::new())).await;
 }

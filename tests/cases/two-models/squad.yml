@@ -1,0 +1,1 @@
+models: { architect: dear, security: dear }
