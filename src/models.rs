@@ -125,7 +125,9 @@ impl ModelSpec {
 
     /// In a review, where the whole output limit would leave the subject little of a small window.
     pub(crate) fn review_output_tokens(&self) -> u32 {
-        if self.max_output_tokens < self.window() / 2 { self.max_output_tokens } else { self.window() / 4 }
+        const SUBJECT_TOKENS: u32 = 4_096;
+        let most = (self.window() / 4).max((self.window() / 2).saturating_sub(SUBJECT_TOKENS));
+        self.max_output_tokens.min(most)
     }
 }
 

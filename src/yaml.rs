@@ -12,6 +12,11 @@ pub fn explain(error: &Error, text: &str) -> (u64, String) {
         _ if text.lines().any(|line| line.starts_with("<<<<<<< ")) => {
             "it holds the marks of a merge conflict; resolve that".into()
         }
+        Error::SerdeUnknownField { field, .. }
+            if field.bytes().all(|byte| byte.is_ascii_digit()) && written.contains(',') =>
+        {
+            "a number holds a comma; write it with a decimal point and no separators".into()
+        }
         Error::SerdeUnknownField { field, .. } if field.contains(' ') && written.contains('{') => {
             format!(
                 "there is no key `{}` here; put quotation marks around text that has a comma",

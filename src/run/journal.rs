@@ -42,7 +42,7 @@ pub struct Answer {
     pub reading: Reading,
     pub usage: Usage,
     /// `None` if a client's model wrote it. Old answers do not say.
-    pub call: Option<CallRecord>,
+    pub call: Option<Box<CallRecord>>,
     pub started_at: Timestamp,
     pub finished_at: Timestamp,
 }

@@ -55,9 +55,7 @@ impl Terms<'_> {
         let step = run.step(id);
         let model = self.policy.model(step);
         let mut prompt = prompt::call_for(run, id, self.cast, window::output_limit(step, model), findings)?;
-        if step.part.is_none() {
-            window::fit_output(&mut prompt, model);
-        }
+        window::fit_output(&mut prompt, model);
         Ok(prompt)
     }
 

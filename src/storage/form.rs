@@ -138,6 +138,18 @@ impl<T: Stored> Stored for Option<T> {
     }
 }
 
+impl<T: Stored> Stored for Box<T> {
+    type Form = Box<T::Form>;
+
+    fn to_form(&self) -> Self::Form {
+        Box::new(T::to_form(self))
+    }
+
+    fn from_form(form: Self::Form) -> Self {
+        Box::new(T::from_form(*form))
+    }
+}
+
 impl<T: Stored, E: Stored> Stored for Result<T, E> {
     type Form = Result<T::Form, E::Form>;
 

@@ -279,7 +279,7 @@ pub struct CallReport {
 impl CallReport {
     fn of(answer: &Answer) -> Option<Self> {
         let CallRecord { model, response_id, prompt_digest, cached_tokens, cache_write_tokens } =
-            answer.call.clone()?;
+            *answer.call.clone()?;
         Some(Self {
             model,
             response_id,

@@ -196,7 +196,17 @@ async fn an_error_in_a_stream_is_billed_by_how_far_the_answer_had_come() {
         after(Protocol::Responses, vec![created.clone(), large]).await,
         ProviderError::TooLarge(_)
     ));
+    let mut counted = failed("rate_limit_exceeded");
+    counted["response"]["usage"] = json!({ "input_tokens": 900, "output_tokens": 9_000 });
+    let billed = after(Protocol::Responses, vec![counted]).await;
+    assert!(
+        matches!(billed, ProviderError::Spoiled { tokens: Some(Tokens { output: 9_000, .. }), .. }),
+        "{billed:?}"
+    );
     // It may have thought for minutes, unseen.
+    let thinking = json!({ "type": "response.output_item.added", "item": { "type": "reasoning" } });
+    let late = after(Protocol::Responses, vec![thinking, failed("rate_limit_exceeded")]).await;
+    assert!(matches!(late, ProviderError::Failed(ModelError::Lost(_))), "{late:?}");
     let crashed = after(Protocol::Responses, vec![created, failed("server_error")]).await;
     assert!(matches!(crashed, ProviderError::Failed(ModelError::Lost(_))), "{crashed:?}");
 }

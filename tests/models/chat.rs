@@ -148,7 +148,8 @@ async fn reasoning_that_only_the_total_shows_is_charged() {
 
 #[tokio::test]
 async fn a_reply_that_breaks_off_or_makes_no_sense_is_lost_not_empty() {
-    let replies: [fn() -> Response; 4] = [
+    let replies: [fn() -> Response; 5] = [
+        || events(&[delta("{}"), finish("abort")], true),
         || events(&[delta("a"), json!({ "error": { "code": 429, "message": "slow down" } })], true),
         || events(&[json!({ "error": { "message": "crashed" } })], true),
         || "<html>Sign in</html>".into_response(),
@@ -252,5 +253,24 @@ async fn no_server_is_unbilled() {
     let absent = ask(&connect(options(by_address("http://127.0.0.1:9")))).await;
     assert!(
         matches!(absent, Err(ProviderError::Failed(ModelError::Busy { message, .. })) if message.contains("could not connect"))
+    );
+}
+
+#[tokio::test]
+async fn with_no_count_reasoning_is_estimated_and_a_cut_answer_is_charged_its_limit() {
+    let thought = json!({ "choices": [{ "delta": { "reasoning": "so ".repeat(900) } }] });
+    for (chunks, output) in
+        [(vec![thought, delta("Go."), finish("stop")], 901), (vec![finish("length")], 4_000)]
+    {
+        let reply = answer_to(move || events(&chunks, true)).await.unwrap();
+        assert_eq!(reply.completion.tokens, Some(Tokens { input: 0, output }));
+    }
+}
+
+#[tokio::test]
+async fn a_web_page_is_unbilled() {
+    let page = answer_to(|| axum::response::Html("Sign in").into_response()).await;
+    assert!(
+        matches!(page, Err(ProviderError::Failed(ModelError::Refused(why))) if why.contains("a web page"))
     );
 }

@@ -136,3 +136,13 @@ impl Stage for Script {
 async fn copilot_keeps_the_contract_as_far_as_plain_text_can() {
     contract::model_provider(&mut Script(Program::new())).await;
 }
+
+#[tokio::test]
+async fn a_program_gets_its_own_key_and_no_other_models() {
+    let file = "default: mine\nmodels:\n  mine: { api: copilot-cli, program: ../copilot, keyEnv: MINE }\n  \
+        other: { api: openai, endpoint: http://127.0.0.1:9, model: x, keyEnv: OTHER }";
+    let program = super::support::with_models(&with_copilot("echo Findings."), file);
+    ask(&program.with_variable("MINE", "my-token").with_variable("OTHER", "their-key")).await.ok();
+    assert_has(recorded(&program, "environment"), &["COPILOT_GITHUB_TOKEN=my-token"]);
+    assert_lacks(&recorded(&program, "environment"), &["their-key"]);
+}

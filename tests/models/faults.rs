@@ -210,3 +210,38 @@ async fn the_sentence_about_untrusted_text_is_in_the_system_message_and_callers_
     let trial: Value = model.received().pop().unwrap().body;
     assert_eq!(trial["response_format"]["json_schema"]["name"], "ballot", "`doctor` sends what a run does");
 }
+
+#[tokio::test]
+async fn a_count_that_fills_the_stated_window_gives_no_verdict_whatever_the_estimate() {
+    let model =
+        Loopback::start(|request, _| counted(&usual_answer(&request.step()), "stop", 30_000, 50)).await;
+    let output = council(&Program::new().with(&[("MODEL_CONTEXT_TOKENS", "30000")]), &model, &[]).await;
+    assert_eq!(output.json()["reason"], "prompt_truncated");
+}
+
+#[tokio::test]
+async fn a_review_that_was_cut_for_a_larger_window_is_not_paid_for_again() {
+    let model =
+        Loopback::start(|request, _| counted(&usual_answer(&request.step()), "stop", 8_192, 50)).await;
+    let program = with_document(80_000);
+    let failed = review(&program, &model, &["plan.md"]).await.json();
+    let calls = model.received().len();
+    let stated = program.with(&[("MODEL_CONTEXT_TOKENS", "8192")]);
+    let resumed = review(&stated, &model, &["--resume", failed["runId"].as_str().unwrap()]).await.json();
+    assert_has(resumed["message"].as_str().unwrap(), &["start the review again"]);
+    assert_eq!(model.received().len(), calls);
+}
+
+#[tokio::test]
+async fn a_higher_output_limit_never_gives_a_seat_less_and_the_remedy_names_what_holds_it() {
+    let model = Loopback::start(|_, _| counted("", "length", 900, 900)).await;
+    let (program, _repository) = on_branch();
+    for (limit, sent, remedy) in [
+        ("8000", 8_000, "raise SQUAD_MCP_MODEL_MAX_OUTPUT_TOKENS"),
+        ("20000", 12_288, "raise SQUAD_MCP_MODEL_CONTEXT_TOKENS"),
+    ] {
+        let settings = [("MODEL_CONTEXT_TOKENS", "32768"), ("MODEL_MAX_OUTPUT_TOKENS", limit)];
+        assert_has(review(&program.with(&settings), &model, &[]).await.stdout, &[remedy]);
+        assert_eq!(model.received().pop().unwrap().body["max_tokens"], sent);
+    }
+}

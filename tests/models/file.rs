@@ -48,6 +48,8 @@ fn a_fault_is_named_with_its_line_and_its_remedy() {
         ("default: Café", "default: claud", &["line 1", "nearest is `claude`"]),
         ("input: 3", "input: $3", &["line 8", "with no sign"]),
         ("input: 3", "input: -3", &["line 8", "with no sign"]),
+        ("input: 3", "input: 0.000003", &["line 8", "for a million tokens"]),
+        ("input: 3", "input: 0,5", &["line 8", "decimal point"]),
         ("input: 3, ", "", &["line 8", "both `input` and `output`"]),
         ("    model: NAME\n", "", &["`model` is missing from the model `claude`"]),
         ("https://api", "api", &["line 6", "https://"]),

@@ -43,6 +43,7 @@ pub fn options(cli: Cli, program: PathBuf) -> Options {
         arguments: Vec::new(),
         folder: None,
         environment: BTreeMap::new(),
+        withheld: Vec::new(),
         model: None,
         endpoint: None,
         token: Some(Arc::new(FixedToken(Scene::KEY.into()))),

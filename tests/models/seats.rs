@@ -12,7 +12,7 @@ use crate::{
         assert_has,
         issuer::{Issuer, token},
         json::assert_includes,
-        loopback::{Loopback, delta, events, finish},
+        loopback::{Loopback, delta, events, finish, refused},
         model::ballot,
         process::Program,
         product::Api,
@@ -145,7 +145,11 @@ async fn the_subject_is_cut_for_the_smallest_window_and_a_dry_run_gives_each_mod
     let planned = program.run(&["review", "--dry-run"]).await.ok().stdout;
     assert_has(
         planned,
-        &["Prices of claude (security): $10.00 in and $20.00 out", "Prices of local (tester): $0.00"],
+        &[
+            "Prices of claude (security): $10.00 in and $20.00 out",
+            "Prices of local (tester): $0.00",
+            "`gpt` needs its key in GPT_KEY",
+        ],
     );
 }
 
@@ -154,7 +158,7 @@ async fn a_vendor_is_used_only_when_it_is_named_and_with_its_usual_variables() {
     let service = service().await;
     let (program, _repository) = crate::review::support::on_branch();
     let bare = program.run(&["review", "--model", "openai/gpt-x"]).await;
-    assert_has(bare.stderr, &["gpt-x needs its key in OPENAI_API_KEY"]);
+    assert_has(bare.stderr, &["`gpt-x` needs its key in OPENAI_API_KEY"]);
     assert_has(program.run(&["review", "--model", "claude"]).await.stderr, &["the nearest is `claude-cli`"]);
 
     let program = program
@@ -248,4 +252,22 @@ async fn the_library_takes_a_models_file_and_keeps_its_own_token_from_those_mode
             (&json!(model), has_token)
         );
     }
+}
+
+#[tokio::test]
+async fn a_review_does_not_move_to_the_files_default_unasked() {
+    let service = Loopback::model(|_, count| (count == 0).then(|| refused(401, json!({})))).await;
+    let entry = |name| format!("  {name}: {{ api: openai, endpoint: {}, model: {name} }}\n", service.url);
+    let (program, _repository) = crate::review::support::on_branch();
+    let program =
+        with_models(&program, format!("default: hosted\nmodels:\n{}{}", entry("hosted"), entry("local")));
+    let failed = program.run(&["review", "--model", "local", "--format", "json"]).await;
+    let run = failed.json()["runId"].as_str().unwrap().to_owned();
+    assert_has(failed.stderr, &[&format!("--resume {run} --model local")]);
+    assert_has(
+        program.run(&["review", "--resume", &run]).await.stderr,
+        &["was on the model local", "--model"],
+    );
+    program.run(&["review", "--resume", &run, "--model", "local"]).await.ok();
+    assert!(service.received().iter().all(|request| request.body["model"] == "local"));
 }

@@ -240,7 +240,11 @@ fn redact(text: &str, secret: Option<&SecretString>) -> String {
 fn error_in(body: &Value) -> Option<&Value> {
     let body = body.get(0).unwrap_or(body);
     let wrapped = [&body["error"], &body["response"]["error"], &body["choices"][0]["error"]];
-    let is_error = matches!(body["type"].as_str(), Some("error" | "response.failed"));
+    let is_error = matches!(body["type"].as_str(), Some("error" | "response.failed"))
+        || matches!(
+            body["choices"][0]["finish_reason"].as_str(),
+            Some("error" | "abort" | "insufficient_system_resource")
+        );
     wrapped.into_iter().find(|error| !error.is_null()).or(is_error.then_some(body))
 }
 

@@ -27,10 +27,17 @@ pub(crate) async fn read(
     secret: Option<&SecretString>,
 ) -> Result<(), Failure> {
     let remedies = &options.remedies;
-    let is_stream = response
-        .headers()
-        .get(CONTENT_TYPE)
-        .is_some_and(|kind| kind.as_bytes().starts_with(b"text/event-stream"));
+    let is_of_type = |wanted: &[u8]| {
+        response.headers().get(CONTENT_TYPE).is_some_and(|kind| kind.as_bytes().starts_with(wanted))
+    };
+    if is_of_type(b"text/html") {
+        let why = format!(
+            "a web page answered in place of a model; check that {} is the API's address",
+            remedies.endpoint
+        );
+        return Err(ModelError::Refused(why).into());
+    }
+    let is_stream = is_of_type(b"text/event-stream");
     let mut received = 0;
     let mut bytes = response.bytes_stream().map(|chunk| {
         let chunk = chunk.map_err(|error| of_transport(error, remedies))?;
@@ -81,13 +88,12 @@ fn take(
     let piece: Value = serde_json::from_slice(json).map_err(|_| not_an_answer(&options.remedies))?;
     if let Some(refusal) = Refusal::in_reply(&piece, secret) {
         let message = format!("the model server reported an error in mid-answer{}", refusal.quotation());
+        let counted = options.endpoint.protocol.tokens_beside_error(&piece);
         let is_silent = output.text().is_empty() && !output.has_reasoned();
-        return Err(match output.tokens {
-            None if is_silent && refusal.has_status() => Failure::Refusal(refusal),
-            Some(tokens) if is_silent => {
-                Failure::Provider(ProviderError::Spoiled { message, tokens: Some(tokens) })
-            }
-            _ => ModelError::Lost(message).into(),
+        return Err(match counted.or(output.tokens.filter(|_| is_silent)) {
+            Some(tokens) => Failure::Provider(ProviderError::Spoiled { message, tokens: Some(tokens) }),
+            None if !output.has_begun() && refusal.has_status() => Failure::Refusal(refusal),
+            None => ModelError::Lost(message).into(),
         });
     }
     let kind = options.endpoint.protocol.read(&piece, output);

@@ -109,13 +109,15 @@ fn count(usage: &Value, output: &mut Output<'_>) {
 
 fn refusal(result: &Value, options: &Options) -> ProviderError {
     let said = result["result"].as_str().unwrap_or_default();
+    let mentions = |signs: &[&str]| signs.iter().any(|sign| said.to_lowercase().contains(sign));
     match result["api_error_status"].as_u64().and_then(|status| status.try_into().ok()) {
         Some(status) => of_status(status, said, options),
-        None if result["api_error"] == "no_credential" => of_status(401, said, options),
-        None if said.contains("too long") => of_status(400, said, options),
-        None if said.to_lowercase().contains("connect") && !said.contains("ECONNRESET") => {
-            of_status(503, said, options)
+        None if mentions(&["/login", "api key"]) => of_status(401, said, options),
+        // The request may have arrived.
+        None if mentions(&["econnreset", "timed out", "closed", "terminated", "stream"]) => {
+            ModelError::Lost(format!("claude gave no answer. It said: {}", first_line(said))).into()
         }
-        None => ModelError::Lost(format!("claude gave no answer. It said: {}", first_line(said))).into(),
+        None if mentions(&["connect"]) => of_status(503, said, options),
+        None => of_status(400, said, options),
     }
 }

@@ -55,6 +55,8 @@ pub struct Options {
     pub folder: Option<PathBuf>,
     /// Laid over this process's own.
     pub environment: BTreeMap<String, String>,
+    /// The variables that hold other models' keys, which it does not inherit.
+    pub withheld: Vec<String>,
     /// With `None`, the program's own choice.
     pub model: Option<String>,
     /// In place of the vendor's service.

@@ -40,6 +40,9 @@ impl<'a> Launch<'a> {
                 command.env_remove(name);
             }
         }
+        for name in &options.withheld {
+            command.env_remove(name);
+        }
         if let Some(provider) = &options.token {
             let none = |why| {
                 ModelError::Refused(format!("no token for {} could be had: {why}", options.cli.product()))

@@ -14,6 +14,7 @@ use squad_ports::provider::Remedies;
 use super::{
     Api, Key, Model,
     entry::{CONCURRENCY, CONTEXT_TOKENS, Defaults, EFFORTS, Entry, Limits, OUTPUT_TOKENS},
+    short,
 };
 use crate::reader::{MILLIS, Reader, dollars, web_url};
 
@@ -26,6 +27,8 @@ pub(super) struct ModelsFile {
     pub default: Option<String>,
     pub fast: Option<String>,
     pub models: BTreeMap<String, Model>,
+    /// What each `keyEnv` names.
+    pub key_variables: Vec<String>,
     pub is_broken: bool,
 }
 
@@ -110,7 +113,12 @@ impl Check<'_> {
         let written = match serde_saphyr::from_str::<Option<Written>>(text) {
             Ok(written) => written.unwrap_or_default(),
             Err(error) => {
-                self.problems.push(yaml::explain(&error, text));
+                let (line, why) = yaml::explain(&error, text);
+                let is_key =
+                    ["`key`", "`apiKey`", "`api_key`", "`token`"].iter().any(|name| why.contains(name));
+                let no_key =
+                    "no key is written in this file; put it in a variable, and name that under `keyEnv`";
+                self.problems.push((line, if is_key { no_key.into() } else { why }));
                 return ModelsFile::default();
             }
         };
@@ -131,6 +139,7 @@ impl Check<'_> {
                 self.problems.push((line, format!("two models are called `{name}`; rename one")));
             }
         }
+        let key_variables = written.models.values().filter_map(|model| model.value.key_env.as_ref());
         let mut reference = |text: &Text| {
             self.value(text, |name| match name.to_lowercase() {
                 name if models.contains_key(&name) => Ok(name),
@@ -141,6 +150,7 @@ impl Check<'_> {
             default: reference(&written.default),
             fast: reference(&written.fast),
             models,
+            key_variables: key_variables.map(|name| yaml::unquoted(&name.value).into()).collect(),
             is_broken: false,
         }
     }
@@ -170,13 +180,13 @@ impl Check<'_> {
         }
 
         let key = written.key_env.as_ref().map(|name| key(yaml::unquoted(&name.value), self.reader));
+        let endpoint = self.value(&written.endpoint, |url| {
+            web_url(url).ok_or("`endpoint` must be an address that starts with https:// or http://".into())
+        });
         let beside_file = Path::new(self.path).parent().unwrap_or(Path::new(""));
         let entry = Entry {
             api,
-            endpoint: self.value(&written.endpoint, |url| {
-                web_url(url)
-                    .ok_or("`endpoint` must be an address that starts with https:// or http://".into())
-            }),
+            endpoint: endpoint.or_else(|| short::program_endpoint(api?, self.reader)),
             model: self.value(&written.model, |model| Ok(model.to_owned())),
             key: key.and_then(|key| self.value(&written.key_env, |_| key)).unwrap_or_default(),
             api_version: self.value(&written.api_version, |version| Ok(version.to_owned())),
@@ -227,10 +237,13 @@ impl Check<'_> {
     }
 
     fn price(&mut self, text: &Text) -> Option<Usd> {
+        // Some vendors publish prices for one token, which would switch the caps off.
+        let is_for_one =
+            |amount: &str| amount.parse().is_ok_and(|dollars: f64| dollars > 0.0 && dollars < 0.001);
         self.value(text, |amount| {
-            dollars(amount).ok_or(
-                "a price is US dollars for a million tokens, such as 1.25, with no sign or separator".into(),
-            )
+            let wanted =
+                "a price is US dollars for a million tokens, such as 1.25, with no sign or separator";
+            dollars(amount).filter(|_| !is_for_one(amount)).ok_or(wanted.into())
         })
     }
 

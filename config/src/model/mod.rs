@@ -65,6 +65,8 @@ pub struct ModelSettings {
     /// With `None`, the default serves.
     pub fast: Option<Model>,
     pub named: BTreeMap<String, Model>,
+    /// Those that hold the keys of the named models.
+    pub key_variables: Vec<String>,
     /// As `--model` takes it, if that is how the default was chosen.
     pub chosen: Option<String>,
     /// For a model that is not connected by a setting: a program's own, a client's, or none.
@@ -100,7 +102,14 @@ impl ModelSettings {
             (None, None, Some((default, fast))) => (Some(default), fast.or(by_name(&file.fast))),
             (None, None, None) => (only, by_name(&file.fast)),
         };
-        let models = Self { default, fast, named: file.models, chosen, unconnected: defaults.unconnected() };
+        let models = Self {
+            default,
+            fast,
+            named: file.models,
+            key_variables: file.key_variables,
+            chosen,
+            unconnected: defaults.unconnected(),
+        };
         models.require_allowed(reader);
         models
     }
@@ -150,7 +159,8 @@ fn choose(name: &str, file: &ModelsFile, reader: &mut Reader, defaults: &Default
             .chain(["openai/NAME", "anthropic/NAME"]);
         let name = first_chars(name, 80);
         reader.problems.push(format!(
-            "--model or SQUAD_MCP_MODEL: there is no model `{name}`; {}",
+            "--model or SQUAD_MCP_MODEL: there is no model `{name}`; {}. Any other server is named in SQUAD_MCP_MODELS_FILE, \
+             or by SQUAD_MCP_MODEL_ENDPOINT",
             choices(&name, known)
         ));
     }

@@ -125,18 +125,25 @@ fn vendor_endpoint(vendor: &Vendor, reader: &mut Reader) -> Option<url::Url> {
     url
 }
 
-fn program(api: Api, model: Option<String>, reader: &mut Reader, defaults: &Defaults) -> Model {
-    let mut entry = Entry { api: Some(api), model, is_roomy: api != Api::CopilotCli, ..Entry::default() };
-    let mut remedies = remedies();
+/// What stands in for a program's `endpoint`, so that an approval and the list of allowed endpoints cover it.
+pub(super) fn program_endpoint(api: Api, reader: &mut Reader) -> Option<url::Url> {
     match api {
-        Api::CopilotCli => {
-            entry.program = reader.text("COPILOT_PATH").map(Into::into);
-            remedies.program = "SQUAD_MCP_COPILOT_PATH".into();
-        }
-        // It runs without its own configuration, so that cannot name its address.
-        Api::CodexCli => entry.endpoint = vendor_endpoint(&OPENAI, reader),
-        _ => {}
+        Api::ClaudeCli => vendor_endpoint(&ANTHROPIC, reader),
+        Api::CodexCli => vendor_endpoint(&OPENAI, reader),
+        _ => None,
+    }
+}
+
+fn program(api: Api, model: Option<String>, reader: &mut Reader, defaults: &Defaults) -> Model {
+    let endpoint = program_endpoint(api, reader);
+    let mut entry =
+        Entry { api: Some(api), endpoint, model, is_roomy: api != Api::CopilotCli, ..Entry::default() };
+    let mut remedies = remedies();
+    if api == Api::CopilotCli {
+        entry.program = reader.text("COPILOT_PATH").map(Into::into);
+        remedies.program = "SQUAD_MCP_COPILOT_PATH".into();
     }
     remedies.model = "the model's name".into();
+    remedies.endpoint = "the program's BASE_URL variable".into();
     entry.into_model("default", remedies, defaults)
 }

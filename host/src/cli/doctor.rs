@@ -161,14 +161,11 @@ async fn check_models(wiring: &Wiring, report: &mut Report) {
         let identity = (&model.spec.name, &model.connection.model);
         if !tried.contains(&identity) {
             tried.push(identity);
-            let name = match &model.connection.model {
-                Some(name) if !settings.named.contains_key(&model.spec.name) => name,
-                _ => &model.spec.name,
-            };
+            let name = wiring.label(model);
             let tried = try_model(model, wiring).await;
             report.check(
                 "model",
-                tried.map(|how| format!("{name} {how}")).map_err(|why| why.context(name.clone())),
+                tried.map(|how| format!("{name} {how}")).map_err(|why| why.context(name.to_owned())),
             );
         }
     }

@@ -42,8 +42,12 @@ pub(super) fn with_code(error: Error) -> anyhow::Error {
     }
 }
 
-pub(super) async fn resume(squad: &Squad, caller: &Caller, id: RunId) -> Result<Run, Error> {
+pub(super) async fn resume(wiring: &Wiring, squad: &Squad, caller: &Caller, id: RunId) -> Result<Run, Error> {
     squad.runs().require_model()?;
+    let stored = squad.runs().peek(caller, id).await?;
+    if stored.outcome() == Outcome::Failed || !stored.outcome().is_over() {
+        models::require_same(&stored, wiring)?;
+    }
     let run = squad.runs().status(caller, id).await?;
     match run.header.outcome() {
         Outcome::Failed => squad.runs().retry(caller, id, Remark::default()).await,

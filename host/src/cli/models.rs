@@ -1,10 +1,10 @@
 //! What a person is told of models: which they could use, and what a run will cost on them.
 
-use std::env;
+use std::{collections::BTreeSet, env};
 
-use squad_config::{Api, VENDORS};
+use squad_config::{Api, Key, Model, VENDORS};
 use squad_core::{
-    ModelSpec,
+    Error, ModelSpec,
     run::{Forecast, Run},
     text::comma_list,
 };
@@ -21,7 +21,12 @@ const LOCAL_SERVER: &str = "  export SQUAD_MCP_MODEL_ENDPOINT=http://localhost:1
 pub(super) fn how_to_name_one(command: &str, wiring: &Wiring) -> String {
     let row =
         |model: &str, why: String| [format!("  squad-mcp {command} --model {model}"), format!("# {why}")];
-    let named = wiring.settings.models.named.keys().map(|name| row(name, "in the models file".into()));
+    let named = wiring
+        .settings
+        .models
+        .named
+        .keys()
+        .map(|name| row(name, "in the models file, where `default:` can name it".into()));
     let programs = Api::ALL.into_iter().filter_map(|api| {
         let program = api.program().filter(|program| is_on_path(program))?;
         Some(row(api.name(), format!("{program} is installed; this uses its sign-in")))
@@ -85,6 +90,51 @@ pub(super) fn price_notice(models: &[&ModelSpec], wiring: &Wiring) -> Option<Str
         "Prices are assumed: {} in and {} out per million tokens. {remedy}.",
         prices.input, prices.output
     ))
+}
+
+/// What would keep `run` from starting, for one that is only planned.
+pub(super) fn obstacles(run: &Run, wiring: &Wiring) -> Vec<String> {
+    let settings = &wiring.settings.models;
+    if settings.default.is_none() && !settings.named.is_empty() {
+        return vec!["The models file has no `default`; add one, or pass --model.".into()];
+    }
+    let planned = of_run(run, wiring);
+    let named =
+        settings.named.values().filter(|model| planned.iter().any(|spec| spec.name == model.spec.name));
+    let missing = settings.default.iter().chain(named).filter_map(|model| match &model.connection.key {
+        Key::Missing(variable) => {
+            Some(format!("`{}` needs its key in {variable}, which is not set.", wiring.label(model)))
+        }
+        _ => None,
+    });
+    BTreeSet::from_iter(missing).into_iter().collect()
+}
+
+/// A run that began on a model of the file, such as a local one, must not move to the file's default unasked.
+pub(super) fn require_same(run: &Run, wiring: &Wiring) -> Result<(), Error> {
+    let settings = &wiring.settings.models;
+    let asked =
+        |model: &Model| model.connection.model.clone().or(model.connection.api?.program().map(str::to_owned));
+    let planned = of_run(run, wiring);
+    let is_planned = |model: &&Model| planned.iter().any(|spec| spec.name == model.spec.name);
+    let is_files =
+        settings.default.as_ref().is_some_and(|model| settings.named.contains_key(&model.spec.name));
+    match &run.header.model {
+        Some(last)
+            if is_files
+                && settings.chosen.is_none()
+                && !settings
+                    .named
+                    .values()
+                    .filter(is_planned)
+                    .any(|model| asked(model).as_ref() == Some(last)) =>
+        {
+            Err(Error::Invalid(format!(
+                "this run was on the model {last}, and the default is another; say which to go on with, by --model"
+            )))
+        }
+        _ => Ok(()),
+    }
 }
 
 /// Before anything is paid for.

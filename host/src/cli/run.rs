@@ -59,7 +59,7 @@ pub(super) async fn execute(args: Args, wiring: &Wiring) -> Result<ExitCode> {
             ))
             .into());
         }
-        resume(&squad, &caller, id).await?
+        resume(wiring, &squad, &caller, id).await?
     } else {
         let context = args.context_file.as_deref().map(input::context).transpose()?;
         let (tool, order) =

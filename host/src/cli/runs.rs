@@ -189,6 +189,7 @@ fn describe(detail: &RunDetail) -> String {
             step.role.to_string(),
             step.duty.name().into(),
             format!("{:?}", step.status).to_lowercase(),
+            if step.model == "default" { String::new() } else { format!("on {}", step.model) },
         ]
     });
     let audit = detail.audit.iter().map(|event| {

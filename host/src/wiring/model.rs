@@ -40,10 +40,15 @@ impl Wiring {
             return Ok(Arc::new(BackendTier::new(backend.clone(), Tier::Default)));
         }
         if let Key::Missing(variable) = &model.connection.key {
-            let name = model.connection.model.as_ref().unwrap_or(&model.spec.name);
-            bail!("the model {name} needs its key in {variable}, which is not set");
+            bail!("the model `{}` needs its key in {variable}, which is not set", self.label(model));
         }
         if model.connection.api.is_some_and(Api::is_program) { self.program(model) } else { self.api(model) }
+    }
+
+    /// What its operator calls it.
+    pub(crate) fn label<'a>(&self, model: &'a Model) -> &'a str {
+        let is_named = self.settings.models.named.contains_key(&model.spec.name);
+        model.connection.model.as_ref().filter(|_| !is_named).unwrap_or(&model.spec.name)
     }
 
     /// Refuses a `cast` whose board names a model that the operator has not.
@@ -55,10 +60,11 @@ impl Wiring {
     /// A program's token is for the model that it names in code, and goes to no other.
     #[cfg(any(feature = "openai", feature = "copilot"))]
     fn own_token(&self, model: &Model) -> Option<Arc<dyn squad_ports::TokenProvider>> {
-        self.replacements
-            .model_token
-            .clone()
-            .filter(|_| !self.settings.models.named.contains_key(&model.spec.name))
+        let models = &self.settings.models;
+        let is_another_vendors = models.chosen.is_some()
+            || models.named.contains_key(&model.spec.name)
+            || matches!(model.connection.api, Some(Api::ClaudeCli | Api::CodexCli));
+        self.replacements.model_token.clone().filter(|_| !is_another_vendors)
     }
 
     #[cfg(feature = "openai")]
@@ -115,6 +121,7 @@ impl Wiring {
             arguments: launch.cli_args,
             folder: launch.cwd,
             environment: launch.environment,
+            withheld: self.settings.models.key_variables.clone(),
             model: connection.model,
             endpoint: connection.endpoint.map(|url| url.as_str().trim_end_matches('/').into()),
             token: self.own_token(model).or_else(|| Some(Arc::new(squad_memory::FixedToken(token?)))),

@@ -17,6 +17,7 @@ pub struct Output<'a> {
     pub model: Option<String>,
     /// See [`Reply::response_id`].
     pub response_id: Option<String>,
+    has_begun: bool,
     text: String,
     reasoning_bytes: usize,
     floor: TokenFloor,
@@ -33,6 +34,7 @@ impl<'a> Output<'a> {
             cache: CacheTokens::default(),
             model: None,
             response_id: None,
+            has_begun: false,
             text: String::new(),
             reasoning_bytes: 0,
             floor: TokenFloor::default(),
@@ -42,7 +44,8 @@ impl<'a> Output<'a> {
     }
 
     /// Says that the model has read the prompt.
-    pub fn begin(&self) {
+    pub fn begin(&mut self) {
+        self.has_begun = true;
         self.fragments.send("");
     }
 
@@ -69,6 +72,11 @@ impl<'a> Output<'a> {
         &self.text
     }
 
+    /// Whether the model is known to have read the prompt, which is billed.
+    pub fn has_begun(&self) -> bool {
+        self.has_begun || !self.text.is_empty()
+    }
+
     /// Whether any reasoning has been shown.
     pub fn has_reasoned(&self) -> bool {
         self.reasoning_bytes > 0
@@ -88,8 +96,15 @@ impl<'a> Output<'a> {
         self.into_reply()
     }
 
-    /// For an answer that has ended.
-    pub fn into_reply(self) -> Reply {
+    /// For an answer that has ended. Where no count came, and the text alone would understate it, one is estimated.
+    pub fn into_reply(mut self) -> Reply {
+        const BYTES_PER_TOKEN: usize = 3;
+        let is_cut = self.finish == Some(Finish::Cut);
+        if self.tokens.is_none_or(|tokens| tokens.output == 0) && (is_cut || self.has_reasoned()) {
+            let written = (self.text.len() + self.reasoning_bytes).div_ceil(BYTES_PER_TOKEN) as u64;
+            let limit = u64::from(self.limit);
+            self.tokens.get_or_insert_default().output = if is_cut { limit } else { written.min(limit) };
+        }
         let Self { finish, tokens, cache, model, response_id, text, .. } = self;
         let completion = Completion { text, finish: finish.unwrap_or(Finish::Complete), tokens };
         Reply { completion, cache, model, response_id }

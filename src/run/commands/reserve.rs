@@ -165,7 +165,7 @@ fn require_room(draft: &Draft, id: StepId, largest: &Prompt, terms: &Terms<'_>) 
         let tokens = largest.texts().map(room_for).iter().sum::<usize>() + largest.max_output_tokens as usize;
         board::require_room(&step.casting.role, &standards, tokens, model)?;
     }
-    if model.context_tokens.is_none() || step.part.is_some() {
+    if model.context_tokens.is_none() {
         return Ok(());
     }
     // Datasources seldom give all that they may.

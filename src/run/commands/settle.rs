@@ -13,7 +13,10 @@ use crate::{
     reasoning::after_reasoning,
     retry,
     review::Flaw,
-    run::{Answer, Attempt, CallRecord, Draft, Duty, Effects, Entry, Failure, FailureCode, Reading, Setback},
+    run::{
+        Answer, Attempt, CallRecord, Draft, Duty, Effects, Entry, Failure, FailureCode, Reading, Setback,
+        window,
+    },
     text::{first_chars, one_line},
 };
 
@@ -99,9 +102,9 @@ fn require_substance(
             FailureCode::AnswerEmpty,
             format!(
                 "the model reached its output limit of {} tokens before it wrote anything, as reasoning models can; \
-                 raise {} or lower {}",
+                 {}, or lower {}",
                 attempt.worst_case.tokens.output,
-                model.remedies.output_limit,
+                window::more_room(attempt.worst_case.tokens.output, model),
                 model.remedies.reasoning_effort
             ),
         ),
@@ -152,14 +155,16 @@ fn record(
         gaps: returned.gaps.clone(),
         reading,
         usage,
-        call: Some(call),
+        call: Some(Box::new(call)),
         started_at: attempt.started_at,
         finished_at: draft.now,
     }));
     // It is journaled all the same, since what findings could be read in it still count.
     let Some(flaw) = fatal_flaw else { return Ok(()) };
     let remedy = match flaw {
-        Flaw::CutOff => format!("raise {}, or try another model", model.remedies.output_limit),
+        Flaw::CutOff => {
+            format!("{}, or try another model", window::more_room(attempt.worst_case.tokens.output, model))
+        }
         _ => "try again, or try another model".into(),
     };
     let message = format!("once more its answer could not be read, since {flaw}; {remedy}");
@@ -203,9 +208,12 @@ fn schedule_retry(draft: &mut Draft, attempt: &Attempt, error: &ProviderError) -
     *failures += 1;
     // The seats of one council are refused together. Their places spread them out, and keep this rule free of chance.
     let jitter = (step % 5) as f64 / 5.0;
+    let is_written_off = matches!(error, ProviderError::Failed(ModelError::Lost(_)));
+    let charge =
+        if is_written_off { "; with no count of tokens, each try is charged its worst case" } else { "" };
     let pause = backoff
         .pause_after(*failures, jitter)
-        .ok_or_else(|| failure(code, format!(" (tried {failures} times)")))?;
+        .ok_or_else(|| failure(code, format!(" (tried {failures} times{charge})")))?;
     let not_before = now + pause.max(asked + Duration::from_millis(250).mul_f64(jitter));
     activity.setbacks.insert(step, Setback { busy, throttled, lost, not_before, cause: error.to_string() });
     Ok(())

@@ -23,7 +23,7 @@ stored_struct!(Answer as AnswerForm {
     reading: Reading,
     usage: Usage,
     #[serde(skip_serializing_if = "Option::is_none")]
-    call: Option<CallRecord>,
+    call: Option<Box<CallRecord>>,
     started_at: Timestamp,
     finished_at: Timestamp,
 });

@@ -58,6 +58,15 @@ impl Protocol {
         (self == Self::Chat).then_some(Finish::Complete)
     }
 
+    /// What a failed answer was billed, if its error says so.
+    pub(crate) fn tokens_beside_error(self, piece: &Value) -> Option<Tokens> {
+        let tokens = match self {
+            Self::Chat => tokens_of(&piece["usage"], "prompt_tokens", "completion_tokens"),
+            _ => tokens_of(&piece.get("response").unwrap_or(piece)["usage"], "input_tokens", "output_tokens"),
+        };
+        (tokens != Tokens::default()).then_some(tokens)
+    }
+
     /// Takes in a whole reply, or one event of a stream. Any field may be missing.
     pub(crate) fn read(self, piece: &Value, output: &mut Output<'_>) -> Piece {
         match self {
@@ -99,11 +108,15 @@ fn count_usage(usage: &Value, input: &str, answer: &str, output: &mut Output<'_>
         return;
     }
     let details = &usage[format!("{input}_details")];
+    output.tokens = Some(tokens_of(usage, input, answer));
+    output.cache = CacheTokens::new(count(&details["cached_tokens"]), count(&details["cache_write_tokens"]));
+}
+
+fn tokens_of(usage: &Value, input: &str, answer: &str) -> Tokens {
     let input = count(&usage[input]);
     // Some servers leave reasoning out of the answer's count, and bill it all the same.
     let beyond_input = if input > 0 { count(&usage["total_tokens"]).saturating_sub(input) } else { 0 };
-    output.tokens = Some(Tokens { input, output: count(&usage[answer]).max(beyond_input) });
-    output.cache = CacheTokens::new(count(&details["cached_tokens"]), count(&details["cache_write_tokens"]));
+    Tokens { input, output: count(&usage[answer]).max(beyond_input) }
 }
 
 fn count(value: &Value) -> u64 {

@@ -29,6 +29,7 @@ pub(super) fn show(review: &Review<'_>, forecast: &Forecast, format: Format, wir
         |part: &Part| Vec::from_iter(part.pieces.iter().map(|piece| subject.files[piece.file].path.as_str()));
     let parts = review.pinned.parts.iter().zip(seats);
     let ceiling = wiring.settings.policy.caps.run;
+    let warnings = [forecast.warnings.clone(), models::obstacles(review.run, wiring)].concat();
 
     if format == Format::Json {
         let parts = parts
@@ -45,7 +46,7 @@ pub(super) fn show(review: &Review<'_>, forecast: &Forecast, format: Format, wir
             "expectedInputTokens": forecast.expected_tokens.input,
             "worstCaseUsd": forecast.worst_case.as_dollars(),
             "ceilingUsd": ceiling.as_dollars(),
-            "warnings": forecast.warnings,
+            "warnings": warnings,
             "models": BTreeMap::from_iter(header.plan.steps.iter().map(|step| (&step.casting.role, step.model.name()))),
         }));
     }
@@ -81,6 +82,6 @@ pub(super) fn show(review: &Review<'_>, forecast: &Forecast, format: Format, wir
             model.prices.input, model.prices.output
         ));
     }
-    lines.extend(forecast.warnings.iter().cloned());
+    lines.extend(warnings);
     terminal::show(&lines.join("\n"))
 }

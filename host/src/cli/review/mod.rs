@@ -123,7 +123,7 @@ async fn resumed(squad: &Squad, wiring: &Wiring, caller: &Caller, id: RunId) -> 
         }
         Outcome::Failed | Outcome::Running => {
             require_model(squad, wiring)?;
-            Ok(driving::resume(squad, caller, id).await?)
+            Ok(driving::resume(wiring, squad, caller, id).await?)
         }
         Outcome::Paused => {
             bail!("this review was started in an editor, whose model does its steps; go on with it there")
