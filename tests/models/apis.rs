@@ -231,3 +231,11 @@ async fn anthropics_own_refusals_get_their_remedies() {
         assert_has(error.to_string(), &[remedy, message]);
     }
 }
+
+#[tokio::test]
+async fn a_response_that_used_its_whole_limit_is_cut_whatever_its_status() {
+    let usage = json!({ "input_tokens": 9, "output_tokens": 4_000 });
+    let response = json!({ "status": "completed", "output": [], "usage": usage });
+    let reply = answer_to(Protocol::Responses, move || Json(response.clone()).into_response()).await;
+    assert_eq!(reply.unwrap().completion.finish, Finish::Cut);
+}

@@ -82,6 +82,11 @@ impl<'a> Output<'a> {
         self.reasoning_bytes > 0
     }
 
+    /// Whether the provider's own count is the whole output limit.
+    pub fn has_used_limit(&self) -> bool {
+        self.tokens.is_some_and(|tokens| tokens.output >= self.limit.into())
+    }
+
     /// Whether more has come than the output limit allows, by any tokenizer.
     pub fn is_past_limit(&self) -> bool {
         let limit = self.limit as usize;

@@ -49,12 +49,14 @@ fn end(response: &Value, output: &mut Output<'_>) -> Piece {
     if output.text().is_empty() {
         parts.iter().for_each(|part| output.write(text(&part["text"])));
     }
+    count_usage(&response["usage"], "input_tokens", "output_tokens", output);
     output.finish = Some(match text(&response["incomplete_details"]["reason"]) {
         _ if parts.iter().any(|part| part["type"] == "refusal") => Finish::Filtered,
         "content_filter" => Finish::Filtered,
+        // llama.cpp calls an answer completed even where it stopped at the limit.
+        _ if output.has_used_limit() => Finish::Cut,
         "" if matches!(text(&response["status"]), "completed" | "") => Finish::Complete,
         _ => Finish::Cut,
     });
-    count_usage(&response["usage"], "input_tokens", "output_tokens", output);
     Piece::Last
 }
