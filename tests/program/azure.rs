@@ -133,7 +133,8 @@ async fn large_outputs_full_of_emoji_read_back_whole_through_encryption() {
         (!request.step().contains(':')).then(|| streamed(&"🚀🧪".repeat(25_000)))
     })
     .await;
-    let fleet = fleet(&model, &[KEY]).await;
+    let fleet =
+        fleet(&model, &[KEY, ("MODEL_MAX_OUTPUT_TOKENS", "100000"), ("PRICE_OUTPUT_PER_MTOK", "1")]).await;
     let run = approved_run(&fleet.first).await;
     assert_eq!(fleet.second.settled(&operator(), &run).await.outcome(), "completed");
     let detail = fleet.second.get(&operator(), &format!("/admin/runs/{run}")).await.json;

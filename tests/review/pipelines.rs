@@ -39,6 +39,7 @@ async fn shell(
         .envs([
             ("SQUAD_MCP_MODEL_ENDPOINT", format!("{}/v1", model.url)),
             ("SQUAD_MCP_MODEL_DEPLOYMENT", "scripted".into()),
+            ("SQUAD_MCP_MODEL_MAX_OUTPUT_TOKENS", "50000".into()),
         ])
         .envs(variables)
         .output()
