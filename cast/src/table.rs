@@ -45,7 +45,15 @@ impl Table<'_> {
 fn cells(row: &str) -> Vec<String> {
     let row = row.strip_prefix('|').unwrap_or(row);
     let cells = row.strip_suffix('|').unwrap_or(row).split('|');
-    cells.map(|cell| one_line(&cell.trim().replace('`', "").replace("**", ""))).collect()
+    cells.map(plain).collect()
+}
+
+/// Without its marks, and with single spaces.
+fn plain(cell: &str) -> String {
+    let text = cell.replace('`', "").replace("**", "");
+    let text = text.trim();
+    // Splitting the long cells of keywords into words would be a fifth of stdio's start.
+    if text.is_ascii() && !text.contains("  ") && !text.contains('\t') { text.into() } else { one_line(text) }
 }
 
 /// The items of a cell that holds a list. A lone dash is an empty one.
