@@ -20,6 +20,9 @@ inputs:
   sarif-file:
     description: Where to write the findings as SARIF, if they are wanted.
     default: ""
+  findings-file:
+    description: The JSON of the last review. If it is there, its open findings are followed up. This review's then replaces it.
+    default: ""
   token:
     description: For the comment, which needs `pull-requests` to be writable. With none, there is no comment.
     default: ${{ github.token }}
@@ -56,6 +59,7 @@ runs:
         REVIEW_SEATS: ${{ inputs.seats }}
         REVIEW_ALLOW_CONDITIONS: ${{ inputs.allow-conditions }}
         REVIEW_SARIF_FILE: ${{ inputs.sarif-file }}
+        REVIEW_FINDINGS_FILE: ${{ inputs.findings-file }}
         REVIEW_TOKEN: ${{ inputs.token }}
         REVIEW_COMMENT_AUTHOR: ${{ inputs.comment-author }}
         REVIEW_PULL_REQUEST: ${{ github.event.pull_request.number }}

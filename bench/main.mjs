@@ -4,6 +4,7 @@ import { resolve } from 'node:path';
 import { parseArgs } from 'node:util';
 import { abuse } from './jobs/abuse.mjs';
 import { council } from './jobs/council.mjs';
+import { decisions } from './jobs/decisions.mjs';
 import { input } from './jobs/input.mjs';
 import { limits } from './jobs/limits.mjs';
 import { list } from './jobs/list.mjs';
@@ -19,7 +20,7 @@ import { start } from './jobs/start.mjs';
 import { Bench } from './lib/bench.mjs';
 import { conditions, table } from './lib/report.mjs';
 
-const JOBS = { start, list, plan, council, prompts, review, runs, load, memory, render, messages, input, limits, abuse };
+const JOBS = { start, list, plan, council, prompts, review, runs, decisions, load, memory, render, messages, input, limits, abuse };
 const JOB_TIMEOUT_MS = 180_000;
 const USAGE = `Usage: bench/run [--quick] [JOB...]
 

@@ -10,12 +10,12 @@ inputs:
   request:
     type: string
     format: prose
-    description: What the squad should work on, in plain words.
+    description: What to work on, in plain words.
   context:
     type: string
     format: document
     mistakenNames: [code, text]
-    description: Supporting text, such as code, documents or constraints.
+    description: Supporting code, documents or constraints.
   profile:
     type: string
     description: Which team works.
@@ -26,15 +26,65 @@ inputs:
     values: [fast, default]
   owner:
     type: string
-    description: A member or persona to do the work.
+    description: Which member does the work.
   mode:
     type: string
     description: Pause after each wave, revise until conditions are met, or run through.
     values: [interactive, autonomous, autopilot]
   squad:
     type: string
-    description: A configured team, if not the default one.
+    description: A configured team.
     format: name
+  squads:
+    type: array
+    format: list
+    description: The configured teams to run. By default, all.
+  init:
+    type: boolean
+    description: Not supported; an operator configures teams.
+  promote:
+    type: boolean
+    description: Not supported; an operator configures teams.
+  project:
+    type: string
+    description: Recalls its past decisions, such as shop.
+  since:
+    type: string
+    format: document
+    mistakenNames: [previous, previousRunId, sinceRunId]
+    description: A runId, or `last`, whose open findings to check again.
+  query:
+    type: string
+    description: Words to search for.
+  question:
+    type: string
+    format: prose
+    description: What you want to know.
+  path:
+    type: string
+    description: Such as decisions, state or history/lead.
+  content:
+    type: string
+    format: document
+    keepsBlank: true
+    description: The note's whole new text, of 500,000 bytes at most.
+  expectedEtag:
+    type: string
+    description: Write only if the note still has this etag.
+  items:
+    type: array
+    fields: [path, content, expectedEtag]
+    description: Up to 100 notes, each with `path` and `content`, and perhaps `expectedEtag`.
+  target:
+    type: string
+    description: It has no effect, since there is one store.
+  op:
+    type: string
+    description: What to get. The default is the index.
+    values: [index, list, read]
+  prefix:
+    type: string
+    description: For `list`, a folder.
   council:
     type: boolean
     description: True convenes the council. False does not dismiss it.
@@ -89,10 +139,10 @@ inputs:
     description: In an enforced run, that step's whole answer.
   runId:
     type: string
-    description: The runId of an earlier result.
+    description: From an earlier result.
   cursor:
     type: string
-    description: The nextCursor of the previous page of a long result.
+    description: The previous page's nextCursor.
   feedback:
     type: string
     format: document
@@ -121,7 +171,7 @@ tools:
       tier: auto
       parallelEligible: true
     required: [request]
-    optional: [context, profile, tier, owner, mode, squad]
+    optional: [context, profile, tier, owner, mode, squad, project]
 
   - id: squad_plan
     title: Squad Plan
@@ -133,7 +183,7 @@ tools:
       role: lead
       tier: confirm
     required: [request]
-    optional: [context, profile, tier, owner, mode, squad]
+    optional: [context, profile, tier, owner, mode, squad, project]
 
   - id: squad_review
     title: Squad Review
@@ -146,7 +196,7 @@ tools:
       tier: auto
       parallelEligible: true
       council: [architect, security, cost-manager, product-owner, rai]
-    optional: [request, context, subject, subjectName, base, paths, folder, profile, tier, owner, mode, squad, council, roles]
+    optional: [request, context, subject, subjectName, base, paths, folder, profile, tier, owner, mode, squad, council, roles, project, since]
 
   - id: squad_architect
     title: Squad Architect
@@ -159,7 +209,7 @@ tools:
       tier: auto
       parallelEligible: true
     required: [request]
-    optional: [context, profile, tier, owner, mode, squad]
+    optional: [context, profile, tier, owner, mode, squad, project]
 
   - id: squad_run
     title: Squad Run
@@ -173,7 +223,7 @@ tools:
       catchAll: true
       gates: true
     required: [request]
-    optional: [context, profile, tier, owner, mode, squad, council, roles, discovery, enforce, handles]
+    optional: [context, profile, tier, owner, mode, squad, council, roles, project, discovery, enforce, handles]
 
   - id: squad_status
     title: Squad Status
@@ -200,6 +250,21 @@ tools:
     effect: destroys
     required: [runId]
     optional: [comment]
+
+  - id: squad_runs
+    title: Squad Runs
+    description: List or search your own runs, with their verdicts and open conditions.
+    scope: Squad.Run
+    handler: runs
+    effect: reads
+    optional: [query, project, cursor]
+
+  - id: squad_ask
+    title: Squad Ask
+    description: Ask a finished run a question.
+    scope: Squad.Run
+    handler: ask
+    required: [runId, question]
 
   - id: squad_step
     title: Squad Step
@@ -233,7 +298,7 @@ tools:
     handler: business-plan
     routing: { routingIntent: squad_business_plan, role: analyst, tier: auto }
     required: [request]
-    optional: [context, squad]
+    optional: [context, squad, project]
 
   - id: squad_backlog
     title: Squad Backlog
@@ -242,4 +307,49 @@ tools:
     handler: backlog
     routing: { routingIntent: squad_backlog, role: product-owner, tier: auto }
     required: [request]
-    optional: [context, squad]
+    optional: [context, squad, project]
+
+  - id: squad_federate
+    title: Squad Federate
+    description: Put a request through several configured teams as one run. Each team's council votes, and the strictest vote wins. Advisory.
+    scope: Squad.Federate
+    handler: federate
+    routing: { routingIntent: squad_federate, role: coordinator, tier: confirm, gates: true }
+    required: [request]
+    optional: [context, squad, squads, profile, tier, owner, mode, project, discovery, init, promote]
+
+  - id: squad_memory_read
+    title: Squad Memory Read
+    description: Read one of a project's notes, with its etag. Everyone in your organisation shares them.
+    scope: Squad.Memory
+    handler: note
+    effect: reads
+    required: [project, path]
+    optional: [target]
+
+  - id: squad_memory_write
+    title: Squad Memory Write
+    description: Create or replace one of a project's notes.
+    scope: Squad.MemoryWrite
+    handler: note
+    effect: destroys
+    required: [project, path, content]
+    optional: [expectedEtag, target]
+
+  - id: squad_memory_sync
+    title: Squad Memory Sync
+    description: Create or replace several of a project's notes, in order. One that fails stops no other.
+    scope: Squad.MemoryWrite
+    handler: note
+    effect: destroys
+    required: [project, items]
+    optional: [target]
+
+  - id: squad_history
+    title: Squad History
+    description: Browse what your own runs in a project produced, as a tree of files.
+    scope: Squad.Memory
+    handler: history
+    effect: reads
+    required: [project]
+    optional: [op, prefix, path]

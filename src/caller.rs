@@ -34,6 +34,11 @@ pub struct Person {
 }
 
 impl Person {
+    /// What a reader is told that they are called.
+    pub fn shown(&self) -> &str {
+        self.name.as_deref().unwrap_or(&self.subject)
+    }
+
     /// Who the audit names for what the service does of its own accord.
     pub fn system() -> Self {
         Self { subject: "system".into(), name: None }
@@ -76,7 +81,11 @@ impl Caller {
 
     /// Whether they can read and steer the runs of `requester`, who is of their tenant.
     pub(crate) fn may_see(&self, requester: &Person) -> bool {
-        self.is_operator() || self.person.subject == requester.subject
+        self.is_operator() || self.is_requester(requester)
+    }
+
+    pub(crate) fn is_requester(&self, requester: &Person) -> bool {
+        self.person.subject == requester.subject
     }
 
     pub fn require_operator(&self) -> Result<(), Error> {

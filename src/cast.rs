@@ -1,6 +1,9 @@
 //! A cast: the personas, who plays which role, and which words call them.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::{
+    collections::{BTreeMap, BTreeSet},
+    sync::Arc,
+};
 
 use crate::{Role, board::Board};
 
@@ -19,6 +22,8 @@ pub struct Cast {
     pub origin: Option<String>,
     /// Which of its members vote, and by what.
     pub board: Board,
+    /// For the cast of federated runs, the casts that it is made of.
+    pub teams: BTreeMap<String, Arc<Cast>>,
 }
 
 #[derive(Debug, Clone, PartialEq, Eq)]

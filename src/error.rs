@@ -26,6 +26,10 @@ pub enum Error {
         "a second approver is required: someone other than the requester must approve, through /admin/approve"
     )]
     SecondApproverRequired,
+    #[error(
+        "a second approver is required: someone other than the requester must do this, through /admin/conditions"
+    )]
+    SecondCloserRequired,
     #[error("the run is {outcome}, and only a run that is {needed} can be {verb}")]
     WrongState { outcome: Outcome, needed: &'static str, verb: &'static str },
     #[error("the run was held again since you read it; read its new terms before you decide")]
@@ -54,7 +58,7 @@ impl Error {
             Self::Denied(denial) => denial.code(),
             Self::NotFound => "run_not_found_or_cross_tenant",
             Self::NotOperator => "missing_operator_scope",
-            Self::SecondApproverRequired => "second_approver_required",
+            Self::SecondApproverRequired | Self::SecondCloserRequired => "second_approver_required",
             Self::WrongState { .. } => "wrong_state",
             Self::StaleHold => "stale_hold",
             Self::NoModel { .. } => "no_model",

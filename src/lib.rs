@@ -3,7 +3,9 @@
 //! The rules are pure. The services (`engine`, `storage`, and each feature's `service`) reach the world only
 //! through the traits of `squad-ports`.
 
+pub mod attestation;
 pub mod backlog;
+mod base64_text;
 pub mod board;
 pub mod budget;
 mod caller;
@@ -11,11 +13,13 @@ mod cast;
 mod casts;
 pub mod conversation;
 pub mod council;
+pub mod decision;
 pub mod decks;
 pub mod engine;
 mod error;
 mod housekeeping;
 mod markdown;
+pub mod memory;
 mod models;
 mod policy;
 pub mod prompt;

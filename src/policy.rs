@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use crate::{ModelSet, ModelSpec, budget::Caps, run::Step};
+use crate::{ModelSet, ModelSpec, budget::Caps, memory::MemoryPolicy, run::Step};
 
 #[derive(Debug, Clone)]
 pub struct Policy {
@@ -15,6 +15,7 @@ pub struct Policy {
     /// Whether this process takes up approved, resumed and abandoned runs, or leaves them to a worker.
     pub adopts_runs: bool,
     pub lifetimes: Lifetimes,
+    pub memory: MemoryPolicy,
     /// How many processors the tenants share for work on long texts, and for decks.
     pub cores: usize,
     pub setting_names: SettingNames,
@@ -30,6 +31,7 @@ impl Default for Policy {
             triage: true,
             adopts_runs: true,
             lifetimes: Lifetimes::default(),
+            memory: MemoryPolicy::default(),
             cores: 1,
             setting_names: SettingNames::default(),
         }

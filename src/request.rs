@@ -5,7 +5,12 @@ use std::sync::Arc;
 use serde::{Deserialize, Serialize};
 use squad_ports::Tier;
 
-use crate::{Casting, Error, ModelChoice, Role, review::Pinned, run::Duty};
+use crate::{
+    Casting, Error, ModelChoice, Role,
+    memory::{Project, Recalled},
+    review::Pinned,
+    run::Duty,
+};
 
 /// One call of a squad tool.
 #[derive(Debug, Clone)]
@@ -50,6 +55,8 @@ pub struct Brief {
     pub(crate) context: Option<Arc<str>>,
     /// Present for a review of a subject.
     pub(crate) pinned: Option<Arc<Pinned>>,
+    /// What it is shown of its project's past.
+    pub(crate) recalled: Option<Recalled>,
 }
 
 impl Brief {
@@ -68,7 +75,7 @@ impl Brief {
                 Self::MAX_BYTES
             )));
         }
-        Ok(Self { request: request.into(), context: context.map(Arc::from), pinned: None })
+        Ok(Self { request: request.into(), context: context.map(Arc::from), pinned: None, recalled: None })
     }
 
     pub fn request(&self) -> &str {
@@ -77,6 +84,10 @@ impl Brief {
 
     pub fn context(&self) -> Option<&str> {
         self.context.as_deref()
+    }
+
+    pub fn recalled(&self) -> Option<&Recalled> {
+        self.recalled.as_ref()
     }
 
     /// The request and the context, each after what a reader calls it.
@@ -89,6 +100,12 @@ impl Brief {
 pub struct Options {
     /// A named cast, if not the default one.
     pub squad: Option<String>,
+    /// The teams of a federated run, which work side by side.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub teams: Vec<String>,
+    /// Whose earlier decisions the run is shown, and among which it is remembered.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub project: Option<Project>,
     pub profile: Option<String>,
     pub tier: Option<Tier>,
     pub owner: Option<String>,

@@ -51,6 +51,15 @@ impl Role {
         Self(words.join("-").to_lowercase().into())
     }
 
+    /// In a federated run, such as `payments.security`.
+    pub(crate) fn of_team(&self, team: &str) -> Self {
+        Self(format!("{team}.{self}").into())
+    }
+
+    pub fn team(&self) -> Option<&str> {
+        self.0.rsplit_once('.').map(|(team, _)| team)
+    }
+
     pub fn as_str(&self) -> &str {
         &self.0
     }

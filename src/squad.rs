@@ -3,16 +3,18 @@
 use std::{sync::Arc, time::Duration};
 
 use squad_ports::{
-    ApprovalChannel, BlobRenderSink, Clock, Datasource, Observer, RunStateStore, provider::ModelProvider,
-    workspace::Workspace,
+    ApprovalChannel, BlobRenderSink, Clock, Datasource, DeckRenderer, Observer, RunStateStore,
+    provider::ModelProvider, signing::Signer, workspace::Workspace,
 };
 
 use crate::{
     Casts, Error, ModelSet, Policy,
     conversation::Conversations,
+    decision::Decisions,
     decks::{DeckPorts, Decks},
     engine::{self, Engine, Oversight, Runs, Worker},
     housekeeping::{self, Housekeeping},
+    memory::{Memory, Notes},
     retry,
     review::{Judges, Reviews},
     rooms::Rooms,
@@ -37,6 +39,10 @@ pub struct Ports {
     pub decks: Option<DeckPorts>,
     /// Those in the squad's own store. Their links expire whether or not this process renders any.
     pub stored_decks: Arc<dyn BlobRenderSink>,
+    /// For the deck of a decision, whether or not `decks` are offered as a tool.
+    pub renderer: Arc<dyn DeckRenderer>,
+    /// With one, every decision that this process finishes is signed.
+    pub signer: Option<Arc<dyn Signer>>,
     pub datasource: Option<Arc<dyn Datasource>>,
     pub observers: Vec<Arc<dyn Observer>>,
     /// A process that has remote callers has none, so it can read no file for them.
@@ -57,6 +63,8 @@ struct Services {
     planner: Arc<Planner>,
     engine: Engine,
     reviews: Reviews,
+    memory: Arc<Memory>,
+    notes: Notes,
     conversations: Arc<Conversations>,
     workflows: Workflows,
     rooms: Rooms,
@@ -72,10 +80,17 @@ impl Squad {
         let policy = Arc::new(policy);
         let clock = ports.clock.clone();
         let shutdown = Shutdown::default();
-        let storage = Arc::new(Storage::new(ports.store.clone(), clock.clone()));
+        let storage =
+            Arc::new(Storage::new(ports.store.clone(), clock.clone()).with_signer(ports.signer.clone()));
         let cores = Arc::new(Cores::new(policy.cores, shutdown.clone()));
         let planner = Arc::new(Planner::new(casts.clone(), cores.clone()));
-        let engine = Engine::new(&ports, &storage, &casts, &policy, &planner, &cores, &shutdown);
+        let memory = Arc::new(Memory {
+            storage: storage.clone(),
+            casts: casts.clone(),
+            policy: policy.clone(),
+            cores: cores.clone(),
+        });
+        let engine = Engine::new(&ports, &memory, &planner, &shutdown);
         let conversations = Conversations {
             sessions: crate::conversation::Sessions::new(storage.clone(), clock.clone(), policy.lease),
             casts: casts.clone(),
@@ -88,6 +103,8 @@ impl Squad {
             has_model: ports.models.is_some(),
             workspace: ports.workspace.clone(),
             judges: ports.judges,
+            decisions: Decisions { storage: storage.clone() },
+            memory: memory.clone(),
             casts: casts.clone(),
             policy: policy.clone(),
             cores: cores.clone(),
@@ -95,6 +112,8 @@ impl Squad {
         };
         Self(Arc::new(Services {
             reviews,
+            notes: Notes::new(memory.clone(), clock.clone()),
+            memory,
             conversations: Arc::new(conversations),
             workflows: Workflows::new(storage.clone(), clock.clone(), ports.workspace),
             rooms: Rooms::new(storage.clone(), clock.clone(), shutdown.clone()),
@@ -139,6 +158,14 @@ impl Squad {
 
     pub fn reviews(&self) -> &Reviews {
         &self.0.reviews
+    }
+
+    pub fn memory(&self) -> &Memory {
+        &self.0.memory
+    }
+
+    pub fn notes(&self) -> &Notes {
+        &self.0.notes
     }
 
     pub fn oversight(&self) -> &Oversight {

@@ -15,6 +15,22 @@ pub fn first_chars(text: &str, limit: usize) -> String {
     text.trim().chars().take(limit).collect()
 }
 
+/// `text` on one line of at most `limit` characters, cut after a word and marked where it is longer.
+pub fn shortened(text: &str, limit: usize) -> String {
+    let line = one_line(text);
+    if line.chars().nth(limit).is_none() {
+        return line;
+    }
+    let start = first_chars(&line, limit - 1);
+    let words = start.rsplit_once(' ').map(|(words, _)| words).filter(|words| words.len() > start.len() / 2);
+    format!("{}…", words.unwrap_or(&start))
+}
+
+/// `text` as the content of an HTML element, or of an attribute in double quotes.
+pub fn html_escaped(text: &str) -> String {
+    text.replace('&', "&amp;").replace('<', "&lt;").replace('>', "&gt;").replace('"', "&quot;")
+}
+
 /// `text` on one line, so that it cannot start a heading or a list item of its own.
 pub fn one_line(text: &str) -> String {
     text.split_whitespace().collect::<Vec<_>>().join(" ")

@@ -104,6 +104,18 @@ mod board {
     mod triage;
 }
 
+/// Decisions that last: conditions, memory, federation, exports and signatures.
+mod decision {
+    mod conditions;
+    mod exports;
+    mod federation;
+    mod following;
+    mod memory;
+    mod notes;
+    mod signing;
+    mod support;
+}
+
 /// The operator's models: their file, each API and program, and what calls on them cost.
 mod models {
     mod apis;

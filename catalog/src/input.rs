@@ -14,6 +14,9 @@ pub(crate) struct Input {
     #[serde(default)]
     pub values: Vec<String>,
     format: Option<Format>,
+    /// Of an array of objects, their keys, whose values are text.
+    #[serde(default)]
+    fields: Vec<String>,
     /// Of an integer, both ends included.
     range: Option<(u64, u64)>,
     /// Blank text reaches the tool, where otherwise it counts as absent.
@@ -33,7 +36,7 @@ enum Kind {
     String,
     Boolean,
     Integer,
-    /// Of strings.
+    /// Of strings, unless it has `fields`.
     Array,
     Object,
 }
@@ -66,6 +69,11 @@ impl Input {
         if self.kind == Kind::Array {
             schema["items"] = json!({ "type": "string" });
         }
+        if !self.fields.is_empty() {
+            let properties: Value =
+                self.fields.iter().map(|name| (name, json!({ "type": "string" }))).collect();
+            schema["items"] = json!({ "type": "object", "properties": properties });
+        }
         if let Some((least, most)) = self.range {
             (schema["minimum"], schema["maximum"]) = (least.into(), most.into());
         }
@@ -78,6 +86,7 @@ impl Input {
             Kind::String => json!(self.values.first().map_or("text", String::as_str)),
             Kind::Boolean => json!(true),
             Kind::Integer => json!(self.range.map_or(0, |(least, _)| least)),
+            Kind::Array if !self.fields.is_empty() => json!([{}]),
             Kind::Array => json!(["text"]),
             Kind::Object => json!({}),
         };
@@ -93,6 +102,13 @@ impl Input {
         let (value, wanted) = match (self.kind, self.format) {
             _ if !self.values.is_empty() => {
                 (self.choice(&given).map(Value::from), format!("one of: {}", self.values.join(", ")))
+            }
+            _ if !self.fields.is_empty() => {
+                let parsed = given.as_str().and_then(|text| serde_json::from_str(text).ok());
+                (
+                    Some(parsed.unwrap_or(given)).filter(Value::is_array),
+                    format!("a list of objects with {}", self.fields.join(", ")),
+                )
             }
             (Kind::Array, format) | (_, format @ Some(Format::List)) => {
                 (as_list(given, format).map(Value::from), r#"a list of texts, such as ["a", "b"]"#.into())

@@ -36,6 +36,11 @@ pub enum Handler {
     Answer,
     Review,
     Pipeline,
+    Federate,
+    Runs,
+    Ask,
+    Note,
+    History,
     Status,
     Continue,
     Cancel,
@@ -85,8 +90,12 @@ impl Tool {
             Handler::Backlog => Some(Job::Single { role, duty: Duty::Backlog }),
             Handler::BusinessPlan => Some(Job::Single { role, duty: Duty::BusinessPlan }),
             Handler::Review => Some(Job::Review { role, council }),
-            Handler::Pipeline => Some(Job::Pipeline),
+            Handler::Pipeline | Handler::Federate => Some(Job::Pipeline),
             Handler::Status
+            | Handler::Runs
+            | Handler::Ask
+            | Handler::Note
+            | Handler::History
             | Handler::Continue
             | Handler::Cancel
             | Handler::Step
@@ -108,6 +117,8 @@ impl Tool {
                 | Handler::Status
                 | Handler::Continue
                 | Handler::Cancel
+                | Handler::Runs
+                | Handler::Ask
         )
     }
 

@@ -5,6 +5,7 @@ mod azure;
 mod connection;
 mod http;
 mod integrations;
+mod memory;
 mod model;
 mod path;
 mod policy;
@@ -24,6 +25,7 @@ pub use azure::AzureCredential;
 pub use connection::{InvalidConnectionString, SquadOptions};
 pub use http::{EntraSettings, HttpSettings, SignIn};
 pub use integrations::ServiceToken;
+pub use memory::MemorySettings;
 pub use model::{Api, Connection, Key, Model, ModelSettings, Precedence, VENDORS};
 pub use path::expand_path;
 use reader::{LIST_SEPARATORS, PREFIX, Reader};
@@ -57,6 +59,9 @@ pub struct Settings {
     pub render: RenderSettings,
     /// Whether `squad_backlog` and `squad_business_plan` are offered.
     pub business_tools: bool,
+    pub memory: MemorySettings,
+    /// The private key with which decisions are signed.
+    pub signing_key_file: Option<PathBuf>,
     pub policy: Policy,
     pub worker: WorkerSettings,
     pub approval_webhook: Option<Url>,
@@ -98,7 +103,8 @@ impl Settings {
     ) -> Result<Self, SettingsError> {
         let mut reader = Reader::new(vars);
         let models = ModelSettings::read(&mut reader, precedence);
-        let policy = policy::read(&mut reader, &models);
+        let (memory, memory_policy) = memory::read(&mut reader);
+        let policy = Policy { memory: memory_policy, ..policy::read(&mut reader, &models) };
         let mut teams = integrations::teams(&mut reader);
         let default_team = teams.remove("default");
         let settings = Self {
@@ -124,6 +130,8 @@ impl Settings {
             azure_credential: AzureCredential::read(&mut reader),
             render: RenderSettings::read(&mut reader),
             business_tools: reader.flag("ENABLE_BUSINESS_TOOLS").unwrap_or(false),
+            memory,
+            signing_key_file: reader.path("SIGNING_KEY_FILE"),
             policy,
             worker: WorkerSettings {
                 enabled: reader.flag("WORKER_ENABLED").unwrap_or(false),
@@ -157,7 +165,7 @@ fn warning(name: &str, value: &str) -> Option<String> {
             return None;
         }
         "ADVISORY_AUTOPILOT_ENABLED" => "no setting skips the Human Gate",
-        short if short.contains("MEMORY") || short == "ENABLE_ARTIFACTS" => "squad-mcp has no memory feature",
+        short if let Some(why) = memory::why_ignored(short, value) => why,
         _ => "there is no such setting; check its spelling",
     };
     Some(format!("{name} is ignored: {why}"))
@@ -165,5 +173,5 @@ fn warning(name: &str, value: &str) -> Option<String> {
 
 /// Switching one of these off asks for nothing. Any other unknown switch may be a misspelling of one that matters.
 fn is_feature_we_lack(name: &str) -> bool {
-    name.contains("MEMORY") || matches!(name, "ENABLE_ARTIFACTS" | "ADVISORY_AUTOPILOT_ENABLED")
+    matches!(name, "MEMORY_GRAPH_ENCRYPT" | "MEMORY_OVERFLOW_ENABLED" | "ADVISORY_AUTOPILOT_ENABLED")
 }

@@ -19,11 +19,23 @@ jobs:
         with:
           fetch-depth: 0
           persist-credentials: false
+      # What the last review left open. It is kept outside the checkout, which the pull request can write.
+      - uses: actions/cache/restore@v4
+        with:
+          path: ${{ runner.temp }}/findings.json
+          key: review-${{ github.event.pull_request.number }}-${{ github.run_id }}-${{ github.run_attempt }}
+          restore-keys: review-${{ github.event.pull_request.number }}-
       - uses: OWNER/squad-mcp@COMMIT
         with:
           request: ${{ github.event.pull_request.title }}
+          findings-file: ${{ runner.temp }}/findings.json
         env:
           SQUAD_MCP_MODEL_ENDPOINT: ${{ vars.MODEL_ENDPOINT }}
           SQUAD_MCP_MODEL_DEPLOYMENT: ${{ vars.MODEL_NAME }}
           SQUAD_MCP_MODEL_API_KEY: ${{ secrets.MODEL_API_KEY }}
           SQUAD_MCP_RUN_COST_CEILING_USD: "5"
+      - if: always()
+        uses: actions/cache/save@v4
+        with:
+          path: ${{ runner.temp }}/findings.json
+          key: review-${{ github.event.pull_request.number }}-${{ github.run_id }}-${{ github.run_attempt }}

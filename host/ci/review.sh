@@ -18,6 +18,7 @@ review() {
   [ -z "$REVIEW_REQUEST" ] || flags+=("--request=$REVIEW_REQUEST")
   [ -z "$REVIEW_SEATS" ] || flags+=("--seat=$REVIEW_SEATS")
   [ "$REVIEW_ALLOW_CONDITIONS" != true ] || flags+=(--allow-conditions)
+  [ ! -e "$REVIEW_FINDINGS_FILE" ] || flags+=("--since=$(realpath -- "$REVIEW_FINDINGS_FILE")")
   GITHUB_STEP_SUMMARY=$work/record GITHUB_OUTPUT=$work/outputs "$binary" review "${flags[@]}" </dev/null
 }
 
@@ -26,6 +27,15 @@ review() {
 write_sarif() {
   if [ -n "$REVIEW_SARIF_FILE" ] && grep -q '^verdict=.' "$work/outputs"; then
     "$binary" review --resume "$(sed -n 's/^run-id=//p' "$work/outputs")" --format sarif </dev/null >"$REVIEW_SARIF_FILE"
+  fi
+}
+
+# A review with no verdict still lists what it was to follow up. One that never started leaves the file as it is.
+write_findings() {
+  local run
+  run=$(sed -n 's/^run-id=//p' "$work/outputs")
+  if [ -n "$REVIEW_FINDINGS_FILE" ] && [ -n "$run" ]; then
+    "$binary" runs export "$run" --format json >"$work/findings" && mv -- "$work/findings" "$REVIEW_FINDINGS_FILE"
   fi
 }
 
@@ -70,6 +80,7 @@ status=$?
 cat "$work/record" >>"$GITHUB_STEP_SUMMARY"
 cat "$work/outputs" >>"$GITHUB_OUTPUT"
 write_sarif
+write_findings
 if [ -n "$REVIEW_TOKEN" ] && [ -n "$REVIEW_PULL_REQUEST" ] && ! comment; then
   echo '::warning::The comment could not be written. The token needs "pull-requests: write", which a fork never has.'
 fi

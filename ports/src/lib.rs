@@ -17,6 +17,7 @@ mod observer;
 pub mod provider;
 pub mod record;
 pub mod shortage;
+pub mod signing;
 mod store;
 pub mod workspace;
 

@@ -138,6 +138,9 @@ pub struct Revisions {
     pub head: Option<String>,
     /// Whether the change holds work that is not in `head`.
     pub uncommitted: bool,
+    /// The branch that the change is on, if it is on one.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub branch: Option<String>,
 }
 
 /// A commit, and where to find it again.

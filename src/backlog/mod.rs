@@ -7,7 +7,7 @@ use serde::Serialize;
 
 pub use reading::{backlog_schema, read_backlog};
 
-use crate::{council::Condition, text::first_chars};
+use crate::{council::Objection, text::first_chars};
 
 const TITLE_CHARS: usize = 400;
 
@@ -38,6 +38,9 @@ pub struct Story {
     /// The council seat whose condition this is. Only code sets it.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub condition_of: Option<String>,
+    /// By which that condition is closed.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub condition_id: Option<String>,
 }
 
 #[derive(Debug, Clone, PartialEq, Eq, Serialize)]
@@ -63,9 +66,12 @@ pub struct WorkItem<'a> {
     pub estimate: Option<&'a str>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub condition_of: Option<&'a str>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub condition_id: Option<&'a str>,
 }
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
+/// From the top of the tree down.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize)]
 pub enum WorkKind {
     Epic,
     #[serde(rename = "User Story")]
@@ -75,8 +81,8 @@ pub enum WorkKind {
 
 impl Backlog {
     /// Adds an epic with a story for each condition, so that none depends on a model's memory.
-    pub fn with_conditions(mut self, conditions: &[Condition]) -> Self {
-        let stories = conditions.iter().map(|Condition { seat, text }| Story {
+    pub fn with_conditions(mut self, conditions: &[Objection]) -> Self {
+        let stories = conditions.iter().map(|objection @ Objection { seat, text }| Story {
             title: first_chars(text, TITLE_CHARS),
             description: format!("A condition set by {} ({}) on the council: {text}", seat.agent, seat.role),
             acceptance_criteria: vec![format!(
@@ -86,6 +92,7 @@ impl Backlog {
             estimate: None,
             tasks: Vec::new(),
             condition_of: Some(seat.agent.clone()),
+            condition_id: Some(objection.id()),
         });
         if !conditions.is_empty() {
             self.epics.push(Epic {
@@ -113,6 +120,7 @@ impl Backlog {
                     acceptance_criteria: &story.acceptance_criteria,
                     estimate: story.estimate.as_deref(),
                     condition_of: story.condition_of.as_deref(),
+                    condition_id: story.condition_id.as_deref(),
                     ..WorkItem::new(WorkKind::Story, &story_ref, &story.title, &story.description)
                 });
                 items.extend(story.tasks.iter().zip(1..).map(|(task, number)| {
@@ -145,6 +153,7 @@ impl<'a> WorkItem<'a> {
             acceptance_criteria: &[],
             estimate: None,
             condition_of: None,
+            condition_id: None,
         }
     }
 }

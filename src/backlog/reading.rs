@@ -37,6 +37,7 @@ fn story(story: &Value, title: String, description: String) -> Story {
         estimate: Some(text(&story["estimate"], ESTIMATE_CHARS)).filter(|size| !size.is_empty()),
         tasks: children(&story["tasks"], |_, title, description| Task { title, description }),
         condition_of: None,
+        condition_id: None,
     }
 }
 

@@ -77,12 +77,19 @@ impl Seat {
 
 /// A condition or a blocking issue, credited to the first seat that set it.
 #[derive(Debug, Clone, PartialEq, Eq)]
-pub struct Condition {
+pub struct Objection {
     pub seat: Casting,
     pub text: String,
 }
 
-impl fmt::Display for Condition {
+impl Objection {
+    /// It follows from the words alone, so the same demand has the same id in another run.
+    pub fn id(&self) -> String {
+        crate::review::id_of_objection(&self.text)
+    }
+}
+
+impl fmt::Display for Objection {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(f, "({}) {}", self.seat.agent, self.text)
     }
@@ -100,18 +107,18 @@ impl Tally {
     }
 
     /// In seat order, without repeats.
-    pub fn conditions(&self) -> Vec<Condition> {
+    pub fn conditions(&self) -> Vec<Objection> {
         self.credited(Seat::conditions)
     }
 
-    pub fn blocking_issues(&self) -> Vec<Condition> {
+    pub fn blocking_issues(&self) -> Vec<Objection> {
         self.credited(Seat::blocking_issues)
     }
 
-    fn credited(&self, texts_of: fn(&Seat) -> Vec<String>) -> Vec<Condition> {
+    fn credited(&self, texts_of: fn(&Seat) -> Vec<String>) -> Vec<Objection> {
         let mut seen = std::collections::HashSet::new();
         let all = self.seats.iter().flat_map(|seat| {
-            texts_of(seat).into_iter().map(|text| Condition { seat: seat.casting.clone(), text })
+            texts_of(seat).into_iter().map(|text| Objection { seat: seat.casting.clone(), text })
         });
         all.filter(|condition| seen.insert(condition.text.to_lowercase())).collect()
     }

@@ -32,13 +32,7 @@ use self::{
     call::Calls, cleaner::Cleaner, drivers::Drivers, following::Following, hints::Hints, holds::Holds,
     models::Models, observers::Observers, outbox::Outbox, transaction::Transactions, watch::Watches,
 };
-use crate::{
-    Casts, Policy, Ports,
-    review::AnswerChecker,
-    routing::Planner,
-    storage::Storage,
-    sync::{Cores, Shutdown},
-};
+use crate::{Ports, memory::Memory, review::AnswerChecker, routing::Planner, sync::Shutdown};
 
 /// The engine's services, which share its parts.
 pub(crate) struct Engine {
@@ -51,13 +45,11 @@ pub(crate) struct Engine {
 impl Engine {
     pub(crate) fn new(
         ports: &Ports,
-        storage: &Arc<Storage>,
-        casts: &Arc<Casts>,
-        policy: &Arc<Policy>,
+        memory: &Arc<Memory>,
         planner: &Arc<Planner>,
-        cores: &Arc<Cores>,
         shutdown: &Shutdown,
     ) -> Self {
+        let Memory { storage, casts, policy, cores } = &**memory;
         let clock = &ports.clock;
         let observers = Observers::new(&ports.observers);
         let models = Arc::new(Models::new(ports.models.clone(), casts.clone(), policy.clone()));
@@ -111,6 +103,7 @@ impl Engine {
         Self {
             oversight: Oversight {
                 cores: cores.clone(),
+                renderer: ports.renderer.clone(),
                 storage: storage.clone(),
                 watches: watches.clone(),
                 holds: holds.clone(),
@@ -136,6 +129,7 @@ impl Engine {
                 storage: storage.clone(),
                 casts: casts.clone(),
                 planner: planner.clone(),
+                memory: memory.clone(),
                 models,
                 checker,
                 transactions,

@@ -21,6 +21,7 @@ pub(super) struct Models {
     policy: Arc<Policy>,
     /// By the cast's name. A server that makes no call never needs them.
     digests: OnceLock<BTreeMap<Option<String>, PersonaDigests>>,
+    federation_digests: OnceLock<PersonaDigests>,
 }
 
 impl Models {
@@ -29,7 +30,14 @@ impl Models {
             .models
             .iter()
             .filter_map(|(_, model)| Some((model.name.clone(), Semaphore::new(model.concurrency? as usize))));
-        Self { providers, places: places.collect(), casts, policy, digests: OnceLock::new() }
+        Self {
+            providers,
+            places: places.collect(),
+            casts,
+            policy,
+            digests: OnceLock::new(),
+            federation_digests: OnceLock::new(),
+        }
     }
 
     pub(super) fn providers(&self) -> Result<&ModelSet<Provider>, Error> {
@@ -54,6 +62,9 @@ impl Models {
         let digests = self.digests.get_or_init(|| {
             self.casts.all().map(|cast| (cast.name.clone(), PersonaDigests::of(cast))).collect()
         });
-        Ok(Terms { cast, digests: &digests[&cast.name], models, policy: &self.policy })
+        let digests = digests
+            .get(&cast.name)
+            .unwrap_or_else(|| self.federation_digests.get_or_init(|| PersonaDigests::of(cast)));
+        Ok(Terms { cast, digests, models, policy: &self.policy })
     }
 }

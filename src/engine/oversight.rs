@@ -2,21 +2,24 @@
 
 use std::sync::Arc;
 
-use squad_ports::{BadRecord, Clock, Key, MAX_KEY_BYTES, RunId};
+use squad_ports::{BadRecord, Clock, DeckRenderer, Key, MAX_KEY_BYTES, RunId, StoreError};
 
 use super::{holds::Holds, watch::Watches};
 use crate::{
     Caller, Error, Policy,
     budget::Month,
     council::Verdict,
-    run::{Outcome, RunHeader, RunName},
-    storage::{Entry, RecordRange, Storage, Stored, keys},
+    decision::Tracked,
+    run::{AuditEvent, Outcome, Run, RunHeader, RunName},
+    storage::{Entry, RecordRange, Storage, Stored, keys, runs::Outline},
     sync::Cores,
-    views::report::{AuditReport, Page, RunDetail, RunSummary, SpendReport},
+    views::export::{Export, Format},
+    views::report::{AuditReport, ConditionReport, Page, RunDetail, RunSummary, SpendReport},
 };
 
 pub struct Oversight {
     pub(super) cores: Arc<Cores>,
+    pub(super) renderer: Arc<dyn DeckRenderer>,
     pub(super) storage: Arc<Storage>,
     pub(super) watches: Arc<Watches>,
     pub(super) holds: Arc<Holds>,
@@ -72,32 +75,85 @@ impl Oversight {
                 }
                 header => header,
             };
-            if header.as_ref().ok().is_none_or(|header| filter.admits(header)) {
-                summaries.push(header.map(|header| RunSummary::from(&header)));
+            match header {
+                Ok(header) if filter.admits(&header) => {
+                    summaries.push(Ok(RunSummary::new(
+                        &header,
+                        &self.storage.runs(tenant).signature_of(&header).await?,
+                    )));
+                }
+                Ok(_) => {}
+                Err(bad) => summaries.push(Err(bad)),
             }
         }
         Ok(Page { next_cursor, ..Page::of(summaries) })
     }
 
     pub async fn inspect(&self, operator: &Caller, id: RunId) -> Result<RunDetail, Error> {
+        let (run, audit) = self.with_audit(operator, id).await?;
+        Ok(self.cores.run(operator.tenant(), run.text_bytes(), move || RunDetail::new(&run, audit)).await)
+    }
+
+    pub async fn export(&self, operator: &Caller, id: RunId, format: Format) -> Result<Export, Error> {
+        let (run, audit) = self.with_audit(operator, id).await?;
+        let export =
+            self.cores.run(operator.tenant(), run.text_bytes(), move || format.write(&run, audit)).await?;
+        if format != Format::Pptx {
+            return Ok(export);
+        }
+        let deck = self.renderer.render(String::from_utf8_lossy(&export.bytes).into(), None).await;
+        Ok(Export { bytes: deck.map_err(|why| Error::refused("deck_failed", why.0))?.bytes, ..export })
+    }
+
+    async fn with_audit(&self, operator: &Caller, id: RunId) -> Result<(Run, Page<AuditEvent>), Error> {
         operator.require_operator()?;
         let tenant = operator.tenant();
         let header = self.holds.resolve(tenant, self.storage.header_for(operator, id).await?).await?;
-        let run = self.watches.load(tenant, header).await?;
+        let mut run = self.watches.load(tenant, header).await?;
         let audit = Page::of(self.storage.runs(tenant).audit(id).await?);
-        Ok(self.cores.run(tenant, run.text_bytes(), move || RunDetail::new(&run, audit)).await)
+        let approval = run.header.gate.as_ref().and_then(|gate| gate.decision.as_ref());
+        run.signature = std::mem::take(&mut run.signature).with_audit(approval, &audit.items);
+        Ok((run, audit))
     }
 
     /// The one run that `name` stands for.
     pub async fn find(&self, caller: &Caller, name: &RunName) -> Result<RunId, Error> {
-        let prefix = match name {
-            RunName::Whole(id) => return Ok(*id),
-            RunName::Prefix(prefix) => prefix,
-        };
-        caller.require_operator()?;
-        let headers = self.storage.of(caller.tenant()).walk(&keys::headers_from(prefix));
-        let keys = headers.at_most(RunName::MOST_LISTED).keys().await?;
-        RunName::choose(keys.iter().filter_map(|key| key.name.parse().ok()).collect())
+        self.storage.find_run(caller, name).await
+    }
+
+    /// The conditions of `limit` runs, newest first. Those that a later review carries on are listed under that review.
+    pub async fn conditions(
+        &self,
+        operator: &Caller,
+        request: PageRequest<'_>,
+    ) -> Result<Page<ConditionReport>, Error> {
+        let runs = self.storage.runs(operator.tenant());
+        let (listings, next_cursor) = self.page(operator, &keys::index(None), request).await?;
+        let ids: Vec<RunId> =
+            listings.iter().filter_map(|listing| keys::indexed_run(key_of(listing))).collect();
+        let mut reports = Vec::new();
+        for header in runs.headers(ids).await? {
+            match header {
+                Ok(header) if header.verdict.is_some() && runs.follow_ups(header.id).await?.is_empty() => {
+                    let id = header.id;
+                    match runs.outline(header).await {
+                        Ok(Outline { header, journal, signature }) => {
+                            let tracked = Tracked::all(&header, &journal, &[]);
+                            reports.extend(
+                                tracked
+                                    .into_iter()
+                                    .map(|it| Ok(ConditionReport::new(&header, &signature, it))),
+                            );
+                        }
+                        Err(StoreError::Unreadable(why)) => reports.push(Err(runs.unreadable(id, &why))),
+                        Err(error) => return Err(error.into()),
+                    }
+                }
+                Ok(_) => {}
+                Err(bad) => reports.push(Err(bad)),
+            }
+        }
+        Ok(Page { next_cursor, ..Page::of(reports) })
     }
 
     /// The tenant's spend in `month`, or in this one.

@@ -39,6 +39,7 @@ impl Retention {
                 }
             }
         }
+        self.storage.index(tenant).remove_filed_by(cutoff).await?;
         Ok(removed)
     }
 

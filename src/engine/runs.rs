@@ -17,11 +17,13 @@ use super::{
 };
 use crate::{
     Caller, Casts, Denial, Error, Job, Order, Policy, Remark,
+    decision::{Resolution, Tracked},
+    memory::Memory,
     review::AnswerChecker,
     routing::{Meaning, Planner},
     run::{
         Draft, Effects, Forecast, Performer, Run, RunHeader, Submission,
-        commands::{admit, cancel, decide, resume, retry, submit},
+        commands::{admit, cancel, close, decide, resume, retry, submit},
     },
     storage::Storage,
     sync::Shutdown,
@@ -31,6 +33,7 @@ pub struct Runs {
     pub(super) storage: Arc<Storage>,
     pub(super) casts: Arc<Casts>,
     pub(super) planner: Arc<Planner>,
+    pub(super) memory: Arc<Memory>,
     pub(super) models: Arc<Models>,
     pub(super) checker: AnswerChecker,
     pub(super) transactions: Arc<Transactions>,
@@ -76,9 +79,14 @@ impl Runs {
 
     async fn prepare_as(&self, id: RunId, caller: &Caller, order: Order) -> Result<Run, Error> {
         self.require_model()?;
+        let order = self.memory.inform(caller, order).await?;
         let cast = self.casts.chosen_by(&order.options)?;
         self.policy.models.require_those_of(&cast.board, self.policy.setting_names.models_file)?;
-        let meaning = if self.policy.triage { Meaning::Triaged } else { Meaning::Ignored };
+        let meaning = if self.policy.triage && order.options.teams.is_empty() {
+            Meaning::Triaged
+        } else {
+            Meaning::Ignored
+        };
         let run = self.plan(id, caller, order, meaning).await?;
         run.require_room_for_prompts(cast, &self.policy)?;
         Ok(run)
@@ -128,6 +136,7 @@ impl Runs {
 
     /// Records a run whose steps the caller's own model will write.
     pub async fn start_enforced(&self, caller: &Caller, order: Order) -> Result<Run, Error> {
+        let order = self.memory.inform(caller, order).await?;
         self.admit_enforced(caller, self.plan(RunId::random(), caller, order, Meaning::Ignored).await?).await
     }
 
@@ -230,6 +239,24 @@ impl Runs {
             retry::retry(draft, operator.person(), &comment, hint)
         })
         .await
+    }
+
+    /// Closes or waives one of the run's blockers and conditions.
+    pub async fn close_condition(
+        &self,
+        operator: &Caller,
+        id: RunId,
+        condition: &str,
+        resolution: Resolution,
+        reason: Remark,
+    ) -> Result<(Run, Tracked), Error> {
+        operator.require_operator()?;
+        let run = self.peek(operator, id).await?;
+        let command =
+            |draft: &mut Draft| close::close(draft, operator, condition, resolution, &reason, &self.policy);
+        let run = self.transactions.apply_idempotent(operator.tenant(), &run, command).await?;
+        let closed = close::find(&run, condition)?;
+        Ok((run, closed))
     }
 
     async fn submit(&self, caller: &Caller, run: &Run, submission: &Submission) -> Result<Run, Error> {

@@ -59,18 +59,29 @@ impl Transactions {
     }
 
     async fn try_apply(&self, tenant: &TenantId, known: &Run, command: &impl Command) -> Result<Run, Error> {
-        let (snapshot, mut draft) = self.storage.runs(tenant).begin(known).await?;
-        let SortedEffects { audit, notices, spent_hints } = command(&mut draft)?.into();
-        draft.reconcile();
+        let runs = self.storage.runs(tenant);
+        let (snapshot, mut draft) = runs.begin(known).await?;
+        let was_over = draft.run.outcome().is_over();
+        let mut effects = command(&mut draft)?;
+        effects.extend(draft.reconcile());
+        let SortedEffects { audit, notices, spent_hints } = effects.into();
         if snapshot.has(&draft.run) {
             return Ok(draft.run);
         }
         draft.run.header.revision += 1;
         draft.run.header.updated_at = draft.now;
 
+        let mut filing = Vec::new();
+        if draft.run.outcome().is_over() {
+            if !was_over {
+                runs.sign(&mut draft.run);
+            }
+            filing = self.storage.index(tenant).filing(&draft.run).await?;
+        }
         let has_moved_on = notices.iter().any(|notice| matches!(notice, Notice::Reached { .. }));
         let delivery = self.outbox.prepare(tenant, known.id(), notices, spent_hints);
-        let writes = snapshot.writes(&draft, &audit).into_iter().chain(delivery.writes()).collect();
+        let writes =
+            snapshot.writes(&draft, &audit).into_iter().chain(filing).chain(delivery.writes()).collect();
         if let Err(error) = self.storage.of(tenant).commit(writes).await {
             if matches!(error, StoreError::Unavailable(_)) {
                 self.outbox.deliver_if_stored(delivery);

@@ -3,6 +3,7 @@
 mod data;
 mod earlier;
 mod findings;
+mod follow_up;
 pub(crate) mod review;
 mod review_rules;
 pub(crate) mod rules;
@@ -124,8 +125,12 @@ pub(crate) fn instructions(persona: &Persona, standards: &[&Standard], duty: Dut
     [&persona.prompt, "---", rules::task(duty), &standards].join("\n\n").trim_end().into()
 }
 
-fn brief_parts(brief: &Brief) -> [(&'static str, &str); 2] {
-    [("request", brief.request()), ("context", brief.context().unwrap_or_default())]
+pub(crate) fn brief_parts(brief: &Brief) -> [(&'static str, &str); 3] {
+    [
+        ("request", brief.request()),
+        ("context", brief.context().unwrap_or_default()),
+        ("project_memory", brief.recalled().map_or("", |recalled| &recalled.text)),
+    ]
 }
 
 /// What a step is shown of the run so far.

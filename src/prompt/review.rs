@@ -5,13 +5,14 @@ use std::borrow::Cow;
 use squad_ports::provider::Prompt;
 
 use super::{
-    DATA_RULE, DataBlock, Staged, brief_parts, data_block, findings, review_rules as rules, standards,
+    DATA_RULE, DataBlock, Staged, brief_parts, data_block, findings, follow_up, review_rules as rules,
+    standards,
 };
 use crate::{
     Brief, Cast, Persona, Uncast,
     board::Standard,
     budget::tokens::{MOST_BYTES_PER_TOKEN, abridge, room_for},
-    review::{self, Check, Finding, Kind, Part, Pinned, Raised, SeatAnswer, docket, shown_path},
+    review::{self, Check, Finding, Kind, Part, Pinned, Raised, SeatAnswer, Since, docket, shown_path},
     run::{Duty, Reading, Run, StepId},
     text::one_line,
 };
@@ -32,7 +33,13 @@ struct Turn {
 }
 
 /// The room that a call takes apart from its subject, look-ups and findings.
-pub(crate) fn frame_tokens(persona: &Persona, standards: &[&Standard], brief: &Brief, kind: Kind) -> usize {
+pub(crate) fn frame_tokens(
+    persona: &Persona,
+    standards: &[&Standard],
+    brief: &Brief,
+    since: Option<&Since>,
+    kind: Kind,
+) -> usize {
     let rules = [Duty::Findings, Duty::Challenge]
         .map(|duty| room_for(&rules::task(duty, kind)) + room_for(&rules::of_any_turn(duty).concat()));
     let datasources = findings::block(&persona.sources, None);
@@ -40,13 +47,16 @@ pub(crate) fn frame_tokens(persona: &Persona, standards: &[&Standard], brief: &B
     let texts = [
         DATA_RULE,
         &persona.prompt,
-        brief.request(),
-        brief.context().unwrap_or_default(),
         &datasources,
         datasource_rule,
         &standards::block(standards, Duty::Findings),
     ];
-    ENVELOPE_TOKENS + rules[0].max(rules[1]) + texts.map(room_for).iter().sum::<usize>()
+    let brief: usize = brief_parts(brief).iter().map(|(_, text)| room_for(text)).sum();
+    ENVELOPE_TOKENS
+        + brief
+        + rules[0].max(rules[1])
+        + since.map_or(0, follow_up::tokens)
+        + texts.map(room_for).iter().sum::<usize>()
 }
 
 pub(super) struct Prompter<'a> {
@@ -125,8 +135,11 @@ impl<'a> Prompter<'a> {
         let datasources = findings::block(&self.persona.sources, self.datasources);
         let task = rules::task(self.duty(), self.pinned.subject.kind);
         let standards = standards::block(&self.standards, Duty::Findings);
-        let fixed =
-            [&self.persona.prompt, "---", &task, &standards].into_iter().filter(|text| !text.is_empty());
+        let earlier = self.earlier_findings();
+        let earlier_rule = if earlier.is_empty() { "" } else { follow_up::RULE };
+        let fixed = [&self.persona.prompt, "---", &task, earlier_rule, &standards]
+            .into_iter()
+            .filter(|text| !text.is_empty());
         let instructions = fixed.chain(turn.rules.iter().copied());
         let instructions =
             Vec::from_iter(instructions.chain((!datasources.is_empty()).then_some(findings::RULE)));
@@ -134,7 +147,7 @@ impl<'a> Prompter<'a> {
 
         let mut data = DataBlock::open();
         data.add(brief_parts(&self.run.brief));
-        let end_of_subject = data.add([("subject", turn.subject.as_str())]);
+        let end_of_subject = data.add([("subject", turn.subject.as_str()), ("earlier_findings", &earlier)]);
         data.add([
             ("datasources", datasources.as_str()),
             ("lookups", &turn.served),
@@ -148,9 +161,16 @@ impl<'a> Prompter<'a> {
         prompt.schema = Some(if is_challenge {
             review::challenge_schema()
         } else {
-            review::findings_schema(!self.standards.is_empty())
+            review::findings_schema(!self.standards.is_empty(), !earlier.is_empty())
         });
         prompt
+    }
+
+    fn earlier_findings(&self) -> String {
+        let Pinned { subject, parts, .. } = self.pinned;
+        let since = self.run.header.plan.since.iter().filter(|_| self.duty() == Duty::Findings);
+        let findings = since.flat_map(|since| &since.findings);
+        follow_up::block(findings.filter(|earlier| earlier.is_asked_in(subject, parts, self.part_number())))
     }
 
     fn reading(&self) -> Turn {

@@ -5,11 +5,15 @@ use std::{
     collections::{BTreeMap, BTreeSet, HashMap},
 };
 
-use super::{Challenge, Check, Raised, Room, Ruling, SeatAnswer, Severity};
+use super::{
+    Carried, Challenge, Check, Earlier, FollowUp, Raised, Room, Ruling, SeatAnswer, Severity, Whereabouts,
+    recheck,
+};
 use crate::{
     Role,
     board::{Citation, Waiver},
     council::Verdict,
+    decision::{Closure, Condition, Status},
     run::{Journal, Plan, Reading, StepId},
 };
 
@@ -40,15 +44,25 @@ pub struct Finding {
     /// The ids of those that were merged into it.
     pub duplicates: Vec<String>,
     pub waiving: Option<Waiving>,
+    /// Present if an earlier run left it open.
+    pub carried: Option<Carried>,
     /// The parts of the subject for which it was raised above a note.
     parts: BTreeSet<usize>,
 }
 
-/// What the board's waiver of a finding comes to.
+/// What a waiver of a finding comes to.
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub enum Waiving {
     Holds(Waiver),
     Ended(Waiver),
+    /// By an operator, in the run that this one follows up.
+    Granted(Closure),
+}
+
+impl Waiving {
+    pub(crate) fn is_in_force(&self) -> bool {
+        !matches!(self, Self::Ended(_))
+    }
 }
 
 /// Why a finding counts one level less than it was raised.
@@ -64,7 +78,12 @@ impl Finding {
     }
 
     pub fn raised_as(&self) -> Severity {
-        self.lead().severity
+        self.lead().severity.max(self.floor())
+    }
+
+    /// What an earlier run left open is never lowered: it is fixed, waived, or counts as it did.
+    fn floor(&self) -> Severity {
+        self.carried.as_ref().map_or(Severity::Note, |carried| carried.earlier.condition.severity)
     }
 
     /// The first rule that a seat cited for it.
@@ -72,9 +91,25 @@ impl Finding {
         self.statements.iter().find_map(|statement| statement.standard.as_ref())
     }
 
-    /// A finding that has one does not count.
-    pub fn waiver(&self) -> Option<&Waiver> {
-        if let Some(Waiving::Holds(waiver)) = &self.waiving { Some(waiver) } else { None }
+    /// As the review left it. Only one that is open counts.
+    pub fn status(&self) -> Status {
+        match &self.waiving {
+            _ if self.is_fixed() => Status::Fixed,
+            Some(waiving) if waiving.is_in_force() => Status::Waived,
+            _ => Status::Open,
+        }
+    }
+
+    pub fn is_open(&self) -> bool {
+        self.status() == Status::Open
+    }
+
+    pub fn is_fixed(&self) -> bool {
+        matches!(self.carried, Some(Carried { follow_up: FollowUp::Fixed { .. }, .. }))
+    }
+
+    pub fn operators_waiver(&self) -> Option<&Closure> {
+        if let Some(Waiving::Granted(closure)) = &self.waiving { Some(closure) } else { None }
     }
 
     pub fn lowering(&self) -> Option<Lowering> {
@@ -91,13 +126,18 @@ impl Finding {
 
     /// It drops once at most, so a blocker is never less than a condition.
     pub fn severity(&self) -> Severity {
-        if self.lowering().is_some() { self.raised_as().lowered() } else { self.raised_as() }
+        if self.lowering().is_some() {
+            self.raised_as().lowered().max(self.floor())
+        } else {
+            self.raised_as()
+        }
     }
 
     pub fn seats(&self) -> Vec<&Role> {
         let mut seats = Vec::new();
-        for statement in &self.statements {
-            seats.extend((!seats.contains(&&statement.seat)).then_some(&statement.seat));
+        let earlier = self.carried.iter().flat_map(|carried| &carried.earlier.condition.seats);
+        for seat in self.statements.iter().map(|statement| &statement.seat).chain(earlier) {
+            seats.extend((!seats.contains(&seat)).then_some(seat));
         }
         seats
     }
@@ -113,9 +153,29 @@ impl Finding {
             check,
             statements: vec![Statement { seat: seat.clone(), severity, title, why, fix, standard }],
             waiving: None,
+            carried: None,
             ruling: None,
             duplicates: Vec::new(),
             parts: (severity > Severity::Note).then_some(part).into_iter().collect(),
+        }
+    }
+
+    /// An earlier finding that no seat has raised again.
+    fn carry(earlier: &Earlier, plan: &Plan, journal: &Journal) -> Self {
+        let Condition { id, severity, title, why, fix, path, quote, seats, .. } = earlier.condition.clone();
+        let check = match &earlier.whereabouts {
+            Whereabouts::Stands(place) => Check::Quoted(place.clone()),
+            _ if quote.is_empty() => Check::Omission,
+            _ => Check::NotFound(quote),
+        };
+        let seat = seats.first().cloned().unwrap_or_else(|| Role::new("earlier review"));
+        Self {
+            waiving: waiving(plan, journal, &id, &check, severity),
+            carried: Some(Carried {
+                earlier: earlier.clone(),
+                follow_up: recheck::follow_up(&id, plan, journal),
+            }),
+            ..Self::new(Raised { id, severity, title, why, fix, path, check, standard: None }, &seat, 0)
         }
     }
 
@@ -162,18 +222,35 @@ fn pool(plan: &Plan, journal: &Journal) -> Vec<Finding> {
             }
         }
     }
-    for finding in findings.iter_mut().filter(|finding| finding.check.may_be_waived()) {
-        finding.waiving = plan.waiver(&finding.id).cloned().map(|waiver| {
-            if journal.is_within(&waiver) { Waiving::Holds(waiver) } else { Waiving::Ended(waiver) }
-        });
+    for finding in &mut findings {
+        let earlier = plan.since.as_ref().and_then(|since| since.finding(&finding.id)).cloned();
+        finding.carried = earlier.map(|earlier| Carried { earlier, follow_up: FollowUp::RaisedAgain });
+        finding.waiving = waiving(plan, journal, &finding.id, &finding.check, finding.raised_as());
     }
     findings
+}
+
+/// An operator's waiver covers no more than they were shown, so it ends if the finding is raised higher.
+pub(crate) fn waiving(
+    plan: &Plan,
+    journal: &Journal,
+    id: &str,
+    check: &Check,
+    severity: Severity,
+) -> Option<Waiving> {
+    let earlier = plan.since.as_ref().and_then(|since| since.finding(id));
+    let granted =
+        earlier.filter(|earlier| severity <= earlier.condition.severity).and_then(|it| it.waiver.clone());
+    let of_board = plan.waiver(id).filter(|_| check.may_be_waived()).cloned().map(|waiver| {
+        if journal.is_within(&waiver) { Waiving::Holds(waiver) } else { Waiving::Ended(waiver) }
+    });
+    granted.map(Waiving::Granted).or(of_board)
 }
 
 /// The blockers and conditions that go before the challenger of `part`: the strictest first, as many as there is room for.
 pub(crate) fn docket(plan: &Plan, journal: &Journal, part: usize, room: Room) -> Vec<Finding> {
     let mut docket = pool(plan, journal);
-    docket.retain(|finding| finding.parts.contains(&part) && finding.waiver().is_none());
+    docket.retain(|finding| finding.parts.contains(&part) && finding.is_open());
     docket.sort_by_key(|finding| Reverse(finding.raised_as()));
     docket.truncate((room.follow_up / LEAST_FINDING_TOKENS).max(1));
     docket
@@ -182,7 +259,7 @@ pub(crate) fn docket(plan: &Plan, journal: &Journal, part: usize, room: Room) ->
 /// The findings as they stand. They are the last word only once every step of the plan has finished.
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub struct Decision {
-    /// The strictest first and then by place, with those that are waived last.
+    /// The strictest first and then by place, with those that are waived or fixed last.
     pub findings: Vec<Finding>,
 }
 
@@ -205,9 +282,18 @@ impl Decision {
             }
         }
         let mut findings = merge_duplicates(findings, &places);
+        let earlier = plan.since.iter().flat_map(|since| &since.findings);
+        let not_raised_again = earlier.filter(|earlier| !places.contains_key(&earlier.condition.id));
+        findings.extend(not_raised_again.map(|earlier| Finding::carry(earlier, plan, journal)));
         let line = |finding: &Finding| finding.check.place().map(|place| place.line);
         findings.sort_by_cached_key(|finding| {
-            (finding.waiver().is_some(), Reverse(finding.severity()), finding.path.clone(), line(finding))
+            (
+                finding.is_fixed(),
+                !finding.is_open(),
+                Reverse(finding.severity()),
+                finding.path.clone(),
+                line(finding),
+            )
         });
         Self { findings }
     }
@@ -216,9 +302,8 @@ impl Decision {
         self.open().map(|finding| finding.severity().verdict()).max().unwrap_or(Verdict::Go)
     }
 
-    /// Those that are not waived.
     pub fn open(&self) -> impl Iterator<Item = &Finding> {
-        self.findings.iter().filter(|finding| finding.waiver().is_none())
+        self.findings.iter().filter(|finding| finding.is_open())
     }
 
     /// Of those that are open.
@@ -244,13 +329,17 @@ fn merge_duplicates(findings: Vec<Finding>, places: &HashMap<String, usize>) -> 
         });
         let (Some(said_copy), Some(said_original)) = (&findings[copy], &findings[original]) else { continue };
         // A refutation or a waiver answers the claims that were under its id, and no others.
-        if [said_copy, said_original].iter().any(|finding| finding.is_refuted() || finding.waiver().is_some())
-        {
+        if [said_copy, said_original].iter().any(|finding| finding.is_refuted() || !finding.is_open()) {
             continue;
         }
         // Calling a real quote the copy of an invented one is no evidence against it.
-        if footing(said_copy) > footing(said_original) {
+        let standing = |finding: &Finding| (footing(finding), finding.carried.is_some());
+        if standing(said_copy) > standing(said_original) {
             (copy, original) = (original, copy);
+        }
+        // One that is followed up keeps its id until it is closed.
+        if findings[copy].as_ref().is_some_and(|finding| finding.carried.is_some()) {
+            continue;
         }
         if let Some(mut absorbed) = findings[copy].take_if(|_| copy != original)
             && let Some(survivor) = &mut findings[original]

@@ -2,13 +2,13 @@
 
 use std::fmt;
 
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 use sha2::{Digest, Sha256};
 
 use crate::{board::Citation, council::Verdict};
 
 /// In order of strictness.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
 pub enum Severity {
     Note,
@@ -102,6 +102,18 @@ pub struct Place {
     pub takes_id: bool,
 }
 
+impl Place {
+    /// Such as `src/app.py:12-14`.
+    pub fn shown_in(&self, path: &str) -> String {
+        let path = super::shown_path(path);
+        match &self.section {
+            Some(section) => format!("{path}, {section}"),
+            None if self.line == self.end_line => format!("{path}:{}", self.line),
+            None => format!("{path}:{}-{}", self.line, self.end_line),
+        }
+    }
+}
+
 /// It outlives a shift of lines and a longer quote. `repeat` counts the lines before it that are the same.
 pub(super) fn id_of_line(path: &str, line: &str, repeat: usize, is_removed: bool) -> String {
     id(serde_json::json!([path, if is_removed { "removed" } else { "line" }, line, repeat]))
@@ -109,6 +121,17 @@ pub(super) fn id_of_line(path: &str, line: &str, repeat: usize, is_removed: bool
 
 pub(super) fn id_of_title(path: &str, title: &str) -> String {
     id(serde_json::json!([path, "title", plain_words(title)]))
+}
+
+pub(crate) fn id_of_objection(text: &str) -> String {
+    id(serde_json::json!(["council", crate::text::one_line(&text.to_lowercase())]))
+}
+
+/// `text` as a finding's id, in whichever case it was typed.
+pub fn finding_id(text: &str) -> Option<String> {
+    let typed = text.trim().to_ascii_lowercase();
+    let digits = typed.strip_prefix("f-")?;
+    (digits.len() == 12 && digits.bytes().all(|byte| byte.is_ascii_hexdigit())).then(|| format!("F-{digits}"))
 }
 
 /// What stays the same when a model says a thing again.

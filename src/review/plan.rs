@@ -1,14 +1,16 @@
 //! Who reads which part, and how a model's window is shared out.
 
-use std::collections::BTreeMap;
+use std::{collections::BTreeMap, sync::Arc};
 
-use super::{Part, Pinned, Subject, lockfile::is_lockfile, parts::split, seat, seating::Seating, shown_path};
+use super::{
+    Part, Pinned, Since, Subject, lockfile::is_lockfile, parts::split, seat, seating::Seating, shown_path,
+};
 use crate::{
-    Brief, Cast, Casting, Error, ModelSpec, Options, Policy, Role,
+    Cast, Casting, Error, ModelSpec, Policy, Role,
     board::{self, Seats},
     budget::tokens::room_for,
     prompt::review::frame_tokens,
-    run::{Duty, Plan, Step, When},
+    run::{Duty, Plan, Run, Step, When},
     text::first_few,
 };
 
@@ -37,19 +39,15 @@ impl Room {
 
 pub(super) struct Planning<'a> {
     pub seating: Seating<'a>,
+    pub since: Option<&'a Arc<Since>>,
     pub policy: &'a Policy,
 }
 
 /// The plan of a subject that is pinned and split already, under another board.
-pub(crate) fn replan(
-    pinned: &Pinned,
-    brief: &Brief,
-    options: &Options,
-    cast: &Cast,
-    policy: &Policy,
-) -> Result<Plan, Error> {
+pub(crate) fn replan(run: &Run, pinned: &Pinned, cast: &Cast, policy: &Policy) -> Result<Plan, Error> {
+    let (brief, options) = (&run.brief, &run.header.options);
     let seating = Seating { subject: &pinned.subject, tracked_paths: &[], brief, chosen: &[], options, cast };
-    let planning = Planning { seating, policy };
+    let planning = Planning { seating, since: run.header.plan.since.as_ref(), policy };
     planning.steps(planning.seating.seats()?, &pinned.parts, &pinned.board_changes)
 }
 
@@ -86,7 +84,8 @@ impl Planning<'_> {
     fn steps(&self, seats: Seats<'_>, parts: &[Part], board_changes: &[String]) -> Result<Plan, Error> {
         let Seating { subject, cast, options, .. } = self.seating;
         let Seats { taken: seats, reasons, .. } = seats;
-        let mut plan = Plan { reasons, notes: subject.warnings.clone(), ..Plan::default() };
+        let mut plan =
+            Plan { reasons, notes: subject.warnings.clone(), since: self.since.cloned(), ..Plan::default() };
         plan.notes.extend(caution_on(board_changes, cast));
 
         let step = |duty, casting: &Casting, part| Step {
@@ -142,13 +141,19 @@ impl Planning<'_> {
             let model = self.policy.models.spec(&cast.board.model(&reader.role, options.model()));
             let window = model.window();
             let answer = model.review_output_tokens() as usize;
-            let frame = frame_tokens(cast.persona(reader)?, &standards, brief, subject.kind);
+            let frame = frame_tokens(
+                cast.persona(reader)?,
+                &standards,
+                brief,
+                self.since.map(Arc::as_ref),
+                subject.kind,
+            );
             board::require_room(&reader.role, &standards, frame + answer + LEAST_TOKENS, model)?;
             let free = (window as usize).saturating_sub(frame + answer);
             if free < LEAST_TOKENS {
                 return Err(too_large(format!(
-                    "a window of {window} tokens leaves no room for the subject: a seat's instructions, the request and the \
-                     context take about {frame}, and its answer {answer}; shorten the context, or raise {} if the model allows",
+                    "a window of {window} tokens leaves no room for the subject: a seat's instructions, the request, the \
+                     context and any earlier findings take about {frame}, and its answer {answer}; shorten the context, or raise {} if the model allows",
                     model.remedies.window
                 )));
             }

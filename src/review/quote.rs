@@ -230,7 +230,7 @@ fn readings(quote: &str) -> Vec<String> {
     readings
 }
 
-fn squeeze(text: &str) -> String {
+pub(super) fn squeeze(text: &str) -> String {
     significant(text).map(|(_, character)| character).collect()
 }
 

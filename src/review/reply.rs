@@ -6,7 +6,8 @@ use serde::{Deserialize, de::DeserializeOwned};
 use serde_json::Value;
 use squad_ports::Finish;
 
-use super::{Severity, lookup::Lookup};
+use self::limits::{PATH_CHARS, TEXT_CHARS, TITLE_CHARS};
+use super::{Severity, Since, finding_id, lookup::Lookup};
 use crate::{
     council::stands_alone,
     reasoning::{after_reasoning, possible_answers},
@@ -17,10 +18,14 @@ const MOST_FINDINGS: usize = 100;
 const MOST_LOOKUPS: usize = 8;
 /// How many opening braces are tried as the start of an object.
 const MOST_STARTS: usize = 500;
-const TITLE_CHARS: usize = 200;
-const PATH_CHARS: usize = 1_000;
-const TEXT_CHARS: usize = 2_000;
 const QUOTE_CHARS: usize = 4_000;
+
+/// Of the texts of a finding.
+pub(crate) mod limits {
+    pub(crate) const TITLE_CHARS: usize = 200;
+    pub(crate) const PATH_CHARS: usize = 1_000;
+    pub(crate) const TEXT_CHARS: usize = 2_000;
+}
 
 /// Why a reply is no answer.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, thiserror::Error)]
@@ -44,12 +49,21 @@ pub(super) struct Claim {
     pub standard: String,
 }
 
+/// What a seat wrote of an earlier finding.
+pub(super) struct FixClaim {
+    pub id: String,
+    pub is_fixed: bool,
+    pub path: String,
+    pub quote: String,
+}
+
 #[derive(Default)]
 pub(super) struct SeatReply {
     pub summary: String,
     /// With a flaw, those that could be read all the same.
     pub claims: Vec<Claim>,
     pub lookups: Vec<Lookup>,
+    pub earlier: Vec<FixClaim>,
     pub flaw: Option<Flaw>,
 }
 
@@ -61,13 +75,20 @@ struct SeatJson {
     findings: Vec<Value>,
     #[serde(default)]
     lookups: Value,
+    #[serde(default)]
+    earlier: Value,
 }
 
 impl SeatReply {
     pub(super) fn read(reply: &str, finish: Finish) -> Self {
         let [widest, _] = possible_answers(reply);
-        let is_answered = objects::<SeatJson>(after_reasoning(reply)).iter().any(|(_, is_alone)| *is_alone);
-        let mut read = Self::default();
+        let mut answers = objects::<SeatJson>(after_reasoning(reply));
+        answers.retain(|(_, is_alone)| *is_alone);
+        let is_answered = !answers.is_empty();
+        // These can close a finding, so they are taken only from what is surely the answer.
+        let earlier =
+            answers.iter().filter_map(|(json, _)| json.earlier.as_array()).flatten().filter_map(fix_claim);
+        let mut read = Self { earlier: earlier.take(2 * Since::MAX_FINDINGS).collect(), ..Self::default() };
         let mut findings = Vec::new();
         for (json, is_alone) in objects::<SeatJson>(widest) {
             findings.extend(json.findings);
@@ -129,6 +150,15 @@ fn lookup(value: &Value) -> Option<Lookup> {
     let lookup =
         Lookup { path: text(path, PATH_CHARS), search: search.lines().next().unwrap_or_default().into() };
     (!lookup.path.is_empty() || !lookup.search.is_empty()).then_some(lookup)
+}
+
+fn fix_claim(value: &Value) -> Option<FixClaim> {
+    Some(FixClaim {
+        id: finding_id(value["id"].as_str()?)?,
+        is_fixed: text(&value["fixed"], TITLE_CHARS).eq_ignore_ascii_case("true"),
+        path: text(&value["path"], PATH_CHARS),
+        quote: quote(&value["quote"]),
+    })
 }
 
 /// A ruling as it was written.

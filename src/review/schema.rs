@@ -3,7 +3,7 @@
 use serde_json::{Value, json};
 use squad_ports::AnswerSchema;
 
-pub(crate) fn findings_schema(has_standards: bool) -> AnswerSchema {
+pub(crate) fn findings_schema(has_standards: bool, has_earlier: bool) -> AnswerSchema {
     let text = json!({ "type": "string" });
     let severity = json!({ "type": "string", "enum": ["blocker", "condition", "note"] });
     let keys = ["path", "quote", "standard", "title", "why", "fix"].into_iter();
@@ -11,8 +11,12 @@ pub(crate) fn findings_schema(has_standards: bool) -> AnswerSchema {
         keys.filter(|key| has_standards || *key != "standard").map(|key| (key, text.clone())).collect();
     finding["severity"] = severity;
     let lookup = json!({ "path": text, "search": text });
-    let json = object(json!({ "summary": text, "findings": list(finding), "lookups": list(lookup) }));
-    AnswerSchema { name: "findings", json }
+    let mut answer = json!({ "summary": text, "findings": list(finding), "lookups": list(lookup) });
+    if has_earlier {
+        answer["earlier"] =
+            list(json!({ "id": text, "path": text, "quote": text, "fixed": { "type": "boolean" } }));
+    }
+    AnswerSchema { name: "findings", json: object(answer) }
 }
 
 pub(crate) fn challenge_schema() -> AnswerSchema {

@@ -1,9 +1,9 @@
 //! One turn of a seat: its quotes are checked, its look-ups served, and it is decided whether it answers again.
 
 use super::{
-    Check, Flaw, Part, Raised, Served,
+    Check, Flaw, Part, Raised, Recheck, Served, Since,
     finding::{id_of_title, plain_words},
-    lookup,
+    lookup, recheck,
     reply::{Claim, SeatReply},
     sources::Sources,
 };
@@ -20,6 +20,8 @@ pub struct SeatAnswer {
     pub findings: Vec<Raised>,
     pub flaw: Option<Flaw>,
     pub served: Vec<Served>,
+    /// What it said of the findings that the review follows up.
+    pub earlier: Vec<Recheck>,
     /// Whether the seat is done with its part.
     pub is_last: bool,
 }
@@ -32,9 +34,13 @@ impl SeatAnswer {
         part: &Part,
         sources: &mut Sources<'_>,
         standards: &[&Standard],
+        since: Option<&Since>,
         lookup_tokens: usize,
     ) -> Self {
-        let SeatReply { summary, claims, lookups, flaw } = reply;
+        let SeatReply { summary, claims, lookups, earlier: fix_claims, flaw } = reply;
+        let since = since.filter(|_| flaw.is_none());
+        let rechecks =
+            since.map(|since| recheck::check(&fix_claims, since, part, sources)).unwrap_or_default();
         let findings: Vec<Raised> =
             claims.into_iter().map(|claim| raise(claim, part, sources, standards)).collect();
         let may_look_up = flaw.is_none() && Self::lookup_turns_left(earlier) > 0;
@@ -50,7 +56,7 @@ impl SeatAnswer {
             findings.iter().any(|finding| finding.check.is_not_found() && !was_asked_for(finding));
         let is_last =
             flaw.is_none() && served.is_empty() && (!needs_quote || earlier.iter().any(was_for_quotes));
-        Self { summary, findings, flaw, served, is_last }
+        Self { summary, findings, flaw, served, earlier: rechecks, is_last }
     }
 
     pub fn lookup_turns_left(turns: &[&Self]) -> usize {

@@ -10,9 +10,11 @@ use squad_ports::{
     workspace::{Commit, Span, Unavailable, Workspace},
 };
 
-use super::{Subject, plan::Planning, seating::Seating, sources::Fetched, turn::Turn};
+use super::{Since, Subject, plan::Planning, seating::Seating, sources::Fetched, turn::Turn};
 use crate::{
     Brief, Caller, Cast, Casts, Error, Options, Policy, Role,
+    decision::{Decisions, Reference, Topic},
+    memory::{Inquiry, Memory},
     run::{
         Reading, Run, StepId,
         commands::admit::{NewRun, new_run},
@@ -35,6 +37,8 @@ pub struct ReviewOrder {
     pub context: Option<String>,
     /// In place of the built-in ones.
     pub seats: Vec<Role>,
+    /// The earlier run whose open findings it follows up.
+    pub since: Option<Reference>,
     pub options: Options,
     pub traceparent: Option<String>,
 }
@@ -67,6 +71,8 @@ pub trait Judges: Send + Sync {
 pub struct Reviews {
     pub(crate) workspace: Option<Arc<dyn Workspace>>,
     pub(crate) judges: Option<Arc<dyn Judges>>,
+    pub(crate) decisions: Decisions,
+    pub(crate) memory: Arc<Memory>,
     pub(crate) casts: Arc<Casts>,
     pub(crate) policy: Arc<Policy>,
     pub(crate) cores: Arc<Cores>,
@@ -78,12 +84,14 @@ pub struct Reviews {
 impl Reviews {
     /// A run with its subject pinned and its steps planned. Nothing is stored until it is admitted.
     pub async fn prepare(&self, caller: &Caller, order: ReviewOrder) -> Result<Run, Error> {
-        let ReviewOrder { tool, selection, folder, request, context, seats, options, traceparent } = order;
+        let ReviewOrder { tool, selection, folder, request, context, seats, since, mut options, traceparent } =
+            order;
+        self.memory.settle_project(&mut options)?;
         let names_files = matches!(selection, Selection::Paths(_));
         let subject = self.pin(caller, selection, &folder).await?;
         let request = request.filter(|request| !request.trim().is_empty());
         let mut brief =
-            Brief::new(&request.unwrap_or(format!("Review {}", subject.title())), context.as_deref())?;
+            Brief::new(&request.unwrap_or_else(|| subject.default_request()), context.as_deref())?;
         let cast = self.judges(caller, &subject, &folder, &options).await?;
         if self.has_model {
             self.policy.models.require_those_of(&cast.board, self.policy.setting_names.models_file)?;
@@ -95,6 +103,13 @@ impl Reviews {
             _ => Vec::new(),
         };
 
+        let since = match since {
+            Some(reference) => Some(self.since(caller, reference, &subject).await?),
+            None => None,
+        };
+        let followed = since.as_ref().and_then(|since| since.run);
+        let inquiry = Inquiry::of_review(&brief, &subject);
+        brief.recalled = self.memory.recall(caller, &options, &inquiry, followed).await?;
         let policy = self.policy.clone();
         let is_local = caller.is_local();
         let text_bytes = subject.text_bytes() + brief.context().map_or(0, str::len);
@@ -102,7 +117,7 @@ impl Reviews {
             let (subject, tracked_paths, cast) = (&subject, &tracked_paths, &*cast);
             let seating =
                 Seating { subject, tracked_paths, brief: &brief, chosen: &seats, options: &options, cast };
-            let (plan, mut pinned) = Planning { seating, policy: &policy }.plan()?;
+            let (plan, mut pinned) = Planning { seating, since: since.as_ref(), policy: &policy }.plan()?;
             if is_local {
                 pinned.pin_judges(&plan, cast)?;
             }
@@ -111,6 +126,25 @@ impl Reviews {
         };
         let new = self.cores.run(caller.tenant(), text_bytes, plan).await?;
         Ok(new_run(RunId::random(), new, caller.person().clone(), self.clock.now()))
+    }
+
+    async fn since(
+        &self,
+        caller: &Caller,
+        reference: Reference,
+        subject: &Subject,
+    ) -> Result<Arc<Since>, Error> {
+        let mut since = self.decisions.since(caller, reference, Topic::of_subject(subject)).await?;
+        let mut fetched = Fetched::default();
+        if let (Some(base), Some(workspace)) = (subject.base(), &self.workspace) {
+            fetched.files = workspace.read(base, &since.base_paths(subject)).await?;
+        }
+        let subject = subject.clone();
+        let place = move || {
+            since.place_in(&subject, &fetched);
+            Arc::new(since)
+        };
+        Ok(self.cores.run(caller.tenant(), usize::MAX, place).await)
     }
 
     /// Whether a local caller can name a change or paths.
@@ -186,7 +220,9 @@ impl AnswerChecker {
         let reply = text.to_owned();
         let turn = self.cores.run(tenant, text.len(), move || Turn::read(duty, &reply, finish)).await;
         let mut fetched = Fetched::default();
-        if let Err(why) = self.fetch(&pinned.subject, &turn, &mut fetched).await {
+        if let Err(why) =
+            self.fetch(&pinned.subject, run.header.plan.since.as_deref(), &turn, &mut fetched).await
+        {
             tracing::warn!(%why, "a review could not read its base commit");
             fetched.failure = Some("the repository cannot be read".into());
         }
@@ -203,14 +239,20 @@ impl AnswerChecker {
         )
     }
 
-    async fn fetch(&self, subject: &Subject, turn: &Turn, fetched: &mut Fetched) -> Result<(), Unavailable> {
+    async fn fetch(
+        &self,
+        subject: &Subject,
+        since: Option<&Since>,
+        turn: &Turn,
+        fetched: &mut Fetched,
+    ) -> Result<(), Unavailable> {
         let Some(base) = subject.base() else { return Ok(()) };
         let workspace =
             self.workspace.as_ref().ok_or(Unavailable::new("this process reads no repository"))?;
         for text in turn.searches() {
             fetched.holders.insert(text.into(), workspace.search(base, text).await?);
         }
-        let paths = turn.base_paths(subject, fetched);
+        let paths = turn.base_paths(subject, since, fetched);
         if !paths.is_empty() {
             fetched.files = workspace.read(base, &paths).await?;
         }

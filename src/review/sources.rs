@@ -150,6 +150,16 @@ impl<'a> Sources<'a> {
         best
     }
 
+    /// Looks in all that the subject brings: the lines that a change adds, or every document.
+    pub(super) fn find_in_new_lines(&mut self, quote: &str) -> Option<(String, Found)> {
+        let subject = self.subject;
+        let search = Search { as_it_stands: true, ..Search::default() };
+        subject.named_files().find_map(|file| {
+            let found = self.texts(&file.path).iter().find_map(|(_, text)| text.find(quote, &search))?;
+            (found.is_changed || subject.kind == Kind::Document).then(|| (file.path.clone(), found))
+        })
+    }
+
     fn texts(&mut self, path: &str) -> &[(Option<usize>, Text<'a>)] {
         if !self.texts.contains_key(path) {
             let subject = self.subject;

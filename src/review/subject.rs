@@ -122,6 +122,10 @@ impl Subject {
         self.named_files().filter(is_edit).filter(is_made).map(|file| file.path.as_str()).collect()
     }
 
+    pub(crate) fn has_its_digest(&self) -> bool {
+        self.digest == digest(&self.files, &self.skipped)
+    }
+
     pub fn base(&self) -> Option<&Commit> {
         self.revisions.as_ref()?.base.as_ref()
     }
@@ -146,6 +150,11 @@ impl Subject {
             (Some(base), _) => format!("uncommitted work on {base}"),
             (None, _) => "the work before the first commit".into(),
         }
+    }
+
+    /// For a review that was given none.
+    pub(crate) fn default_request(&self) -> String {
+        format!("Review {}", self.title())
     }
 
     /// The lines that a change adds, and those that it removes.

@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use squad_ports::Finish;
 
 use super::{
-    Pinned, SeatAnswer, Subject, challenge, docket,
+    Pinned, SeatAnswer, Since, Subject, challenge, docket,
     reply::{RulingClaim, SeatReply, read_rulings},
     sources::{Fetched, Sources},
 };
@@ -44,11 +44,24 @@ impl Turn {
     }
 
     /// The files that must be read from the base, once it is searched.
-    pub(super) fn base_paths(&self, subject: &Subject, fetched: &Fetched) -> Vec<String> {
+    pub(super) fn base_paths(
+        &self,
+        subject: &Subject,
+        since: Option<&Since>,
+        fetched: &Fetched,
+    ) -> Vec<String> {
         let mut paths = BTreeSet::new();
         match self {
             Self::Seat(reply) => {
                 paths.extend(reply.claims.iter().flat_map(|claim| subject.base_paths(&claim.path)));
+                for claim in &reply.earlier {
+                    let Some(earlier) = since.and_then(|since| since.finding(&claim.id)) else { continue };
+                    paths.extend(
+                        [&claim.path, &earlier.condition.path]
+                            .into_iter()
+                            .flat_map(|path| subject.base_paths(path)),
+                    );
+                }
                 for lookup in &reply.lookups {
                     let holders = fetched.holders.get(&lookup.search).map_or(&[][..], Vec::as_slice);
                     paths.extend(lookup.base_paths(subject, holders));
@@ -81,6 +94,7 @@ impl Turn {
                     part,
                     &mut sources,
                     &run.standards(run.step(step), cast),
+                    run.header.plan.since.as_deref(),
                     pinned.room.lookups(),
                 ))
             }

@@ -2,6 +2,7 @@
 
 mod addressing;
 mod convening;
+mod federation;
 mod freeform;
 mod inflection;
 mod matching;
@@ -60,6 +61,9 @@ pub fn route(
     cast: &Cast,
     meaning: Meaning,
 ) -> Result<Plan, RouteError> {
+    if !options.teams.is_empty() {
+        return federation::plan(brief, options, cast);
+    }
     if let Some(why) = &cast.board.fault {
         return Err(RouteError::BrokenBoard(format!("{why}\nMend it, and restart this server")));
     }

@@ -21,7 +21,7 @@ impl Planner {
         let cast = self.casts.chosen_by(&order.options)?.clone();
         let Order { job, brief, options, .. } = order.clone();
         // Only a board's rules read the context.
-        let context = brief.context().filter(|_| !cast.board.rules.is_empty());
+        let context = brief.context().filter(|_| !cast.board.rules.is_empty() || !options.teams.is_empty());
         let text_bytes = brief.request().len() + context.map_or(0, str::len);
         Ok(self.cores.run(tenant, text_bytes, move || route(&job, &brief, &options, &cast, meaning)).await?)
     }

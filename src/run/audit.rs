@@ -1,7 +1,7 @@
 use serde::Serialize;
 use squad_ports::{RunId, Timestamp};
 
-use crate::Usd;
+use crate::{Usd, council::Verdict};
 
 /// Who did what to a run, and when. Written with the change itself, and never altered.
 #[derive(Debug, Clone, PartialEq, Eq)]
@@ -17,6 +17,10 @@ pub struct AuditEvent {
     pub worst_case: Option<Usd>,
     /// What they were told that it would probably cost.
     pub expected: Option<Usd>,
+    /// The one that was given, if that is the event.
+    pub verdict: Option<Verdict>,
+    /// The ids of the conditions that it opened, closed or waived.
+    pub conditions: Vec<String>,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
@@ -29,4 +33,8 @@ pub enum Action {
     Continued,
     Cancelled,
     Retried,
+    /// The council or the review came to its verdict.
+    Decided,
+    Fixed,
+    Waived,
 }

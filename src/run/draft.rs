@@ -9,6 +9,7 @@ use super::{
 use crate::{
     Cast, Error, Person, Uncast,
     budget::{Ledger, Month, Occupancy, Usage},
+    decision::Status,
 };
 
 /// A run with its tenant's books, as commands change them. The engine commits all of it or none,
@@ -93,9 +94,13 @@ impl Draft {
 
     #[must_use]
     pub(super) fn audit(&self, action: Action, by: &Person, comment: Option<String>) -> Effect {
+        Effect::Audit(self.audit_event(action, by, comment))
+    }
+
+    pub(super) fn audit_event(&self, action: Action, by: &Person, comment: Option<String>) -> AuditEvent {
         let gate =
             self.run.header.gate.as_ref().filter(|_| matches!(action, Action::Held | Action::Approved));
-        Effect::Audit(AuditEvent {
+        AuditEvent {
             run: self.run.id(),
             action,
             by: by.subject.clone(),
@@ -104,7 +109,9 @@ impl Draft {
             comment,
             worst_case: gate.map(|gate| gate.quote.worst_case),
             expected: gate.and_then(|gate| gate.quote.expected),
-        })
+            verdict: None,
+            conditions: Vec::new(),
+        }
     }
 
     pub(super) fn wrong_state(&self, needed: &'static str, verb: &'static str) -> Error {
@@ -112,11 +119,28 @@ impl Draft {
     }
 
     /// Brings up to date what follows from the run's state and journal.
-    pub(crate) fn reconcile(&mut self) {
+    pub(crate) fn reconcile(&mut self) -> Effects {
+        let had_verdict = self.run.header.verdict.is_some();
         self.run.header.verdict = self.run.progress().verdict();
         self.run.header.journal_len = self.run.journal.0.len();
         let header = &self.run.header;
         let held = header.held_until().or(header.waits_for_client().then(|| self.now + HOLD_LIFETIME));
         self.occupancy.track(header.id, header.lease().map(|lease| lease.until), held, self.now);
+        if header.verdict.is_some() && !had_verdict { self.audit_verdict() } else { Effects::new() }
+    }
+
+    fn audit_verdict(&self) -> Effects {
+        let conditions = self.run.conditions();
+        let event = |action, status| AuditEvent {
+            conditions: conditions
+                .iter()
+                .filter(|it| it.status == status)
+                .map(|it| it.condition.id.clone())
+                .collect(),
+            ..self.audit_event(action, &Person::system(), None)
+        };
+        let decided = AuditEvent { verdict: self.run.header.verdict, ..event(Action::Decided, Status::Open) };
+        let fixed = Some(event(Action::Fixed, Status::Fixed)).filter(|event| !event.conditions.is_empty());
+        [decided].into_iter().chain(fixed).map(Effect::Audit).collect()
     }
 }

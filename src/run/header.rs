@@ -11,6 +11,7 @@ use crate::{
     Error, Options, Person, Usd,
     budget::{Prices, Usage},
     council::Verdict,
+    decision::{Closure, Topic},
     text::one_of,
 };
 
@@ -40,6 +41,12 @@ pub struct RunHeader {
     pub usage: Usage,
     /// A copy of what the journal gives, for lists.
     pub verdict: Option<Verdict>,
+    /// Old runs do not say.
+    pub topic: Option<Topic>,
+    /// Of its conditions, those that operators have closed or waived.
+    pub closures: Vec<Closure>,
+    /// Whether its journal ends in a signature.
+    pub is_signed: bool,
     pub backend_id: Option<String>,
     /// The one that its latest call went to.
     pub model: Option<String>,
@@ -156,6 +163,8 @@ impl Activity {
 }
 
 impl RunHeader {
+    pub const TITLE_CHARS: usize = 120;
+
     pub fn outcome(&self) -> Outcome {
         match self.state {
             State::Held(_) => Outcome::Held,

@@ -4,6 +4,7 @@ use squad_ports::{Finish, Timestamp};
 
 use super::{Duty, StepId};
 use crate::{
+    attestation::Envelope,
     backlog::{Backlog, read_backlog},
     board::Waiver,
     budget::Usage,
@@ -29,6 +30,8 @@ pub enum Entry {
         wave: usize,
         text: String,
     },
+    /// Over all that came before it.
+    Signature(Envelope),
 }
 
 #[derive(Debug, Clone, PartialEq, Eq)]
@@ -137,8 +140,14 @@ impl Journal {
     pub fn all_answers(&self) -> impl Iterator<Item = &Answer> {
         self.0.iter().filter_map(|entry| match &**entry {
             Entry::Answer(answer) => Some(answer),
-            Entry::Feedback { .. } => None,
+            Entry::Feedback { .. } | Entry::Signature(_) => None,
         })
+    }
+
+    pub fn envelope(&self) -> Option<&Envelope> {
+        self.0
+            .iter()
+            .find_map(|entry| if let Entry::Signature(envelope) = &**entry { Some(envelope) } else { None })
     }
 
     /// One for each turn that `step` has taken.

@@ -38,7 +38,10 @@ pub(crate) use terms::{ModelTerms, Terms};
 
 use std::borrow::Cow;
 
-use crate::{Brief, Cast, Error, Persona, Uncast, review::Pinned, routing::triage, text::comma_list};
+use crate::{
+    Brief, Cast, Error, Persona, Uncast, attestation::SignatureCheck, decision::Closure, review::Pinned,
+    routing::triage, text::comma_list,
+};
 
 /// Everything that is known of one run. Clones share its texts.
 #[derive(Debug, Clone)]
@@ -46,6 +49,10 @@ pub struct Run {
     pub header: RunHeader,
     pub brief: Brief,
     pub journal: Journal,
+    /// Of its conditions, those that were closed in the reviews that followed it up.
+    pub later_closures: Vec<Closure>,
+    /// As it was found when the run was read.
+    pub signature: SignatureCheck,
 }
 
 impl Run {

@@ -1,10 +1,11 @@
-use std::collections::BTreeSet;
+use std::{collections::BTreeSet, sync::Arc};
 
 use serde::Serialize;
 
 use crate::{
     Cast, Casting, ModelChoice, Role,
     board::{AppliedBoard, Board, Waiver},
+    review::Since,
     routing::triage::OpenTriage,
 };
 
@@ -30,6 +31,8 @@ pub struct Plan {
     pub board: Option<AppliedBoard>,
     /// Present until the triage step has ended, and the plan has taken what it adds.
     pub open_triage: Option<OpenTriage>,
+    /// In a review, the earlier findings that it follows up.
+    pub since: Option<Arc<Since>>,
 }
 
 /// One persona's piece of work. The steps of a wave run at the same time.

@@ -6,8 +6,8 @@ use super::{Answer, Duty, Journal, Plan, Readiness, Reading, Step, StepId, When}
 use crate::{
     Role,
     backlog::Backlog,
-    council::{Condition, Seat, Tally, Verdict},
-    review::{Decision, Raised, Severity},
+    council::{Objection, Seat, Tally, Verdict},
+    review::{Decision, Raised, Severity, waiving},
 };
 
 pub struct Progress<'a> {
@@ -111,8 +111,8 @@ impl<'a> Progress<'a> {
 
     fn contested_parts(&self) -> BTreeSet<Option<usize>> {
         let is_waived = |finding: &Raised| {
-            let waiver = self.plan.waiver(&finding.id).filter(|_| finding.check.may_be_waived());
-            waiver.is_some_and(|waiver| self.journal.is_within(waiver))
+            let waiving = waiving(self.plan, self.journal, &finding.id, &finding.check, finding.severity);
+            waiving.is_some_and(|waiving| waiving.is_in_force())
         };
         let contests = |answer: &&Answer| {
             let findings = answer.reading.as_findings().map_or(&[][..], |seat| &seat.findings);
@@ -158,7 +158,7 @@ impl<'a> Progress<'a> {
         }
     }
 
-    pub fn conditions(&self) -> Vec<Condition> {
+    pub fn conditions(&self) -> Vec<Objection> {
         self.tally().map(|tally| tally.conditions()).unwrap_or_default()
     }
 
@@ -182,10 +182,15 @@ impl<'a> Progress<'a> {
 
     /// The backlog, with every condition of the council in it even if the model's part was unusable.
     pub fn backlog(&self) -> Option<Backlog> {
+        Some(self.written_backlog()?.with_conditions(&self.conditions()))
+            .filter(|backlog| !backlog.epics.is_empty())
+    }
+
+    /// The model's part of it, which is empty if that was unusable.
+    pub fn written_backlog(&self) -> Option<Backlog> {
         let step = self.plan.steps.iter().position(|step| step.duty == Duty::Backlog)?;
         let Reading::Backlog(written) = self.reading(step)? else { return None };
-        Some(written.clone().unwrap_or_default().with_conditions(&self.conditions()))
-            .filter(|backlog| !backlog.epics.is_empty())
+        Some(written.clone().unwrap_or_default())
     }
 
     /// In the order of the plan. A ballot is in none until its whole sitting has voted.

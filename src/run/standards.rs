@@ -44,15 +44,19 @@ impl Run {
         }
         let beside = match self.pinned() {
             Some(pinned) => pinned.tokens_beside_frame(),
-            None => self.brief.texts().map(|(_, text)| room_for(text)).iter().sum(),
+            None => prompt::brief_parts(&self.brief).map(|(_, text)| room_for(text)).iter().sum(),
         };
         for seat in seats {
             let standards = self.standards(seat, cast);
             let persona = &*self.persona_of(seat, cast)?;
             let frame = match self.pinned() {
-                Some(pinned) => {
-                    prompt::review::frame_tokens(persona, &standards, &self.brief, pinned.subject.kind)
-                }
+                Some(pinned) => prompt::review::frame_tokens(
+                    persona,
+                    &standards,
+                    &self.brief,
+                    self.header.plan.since.as_deref(),
+                    pinned.subject.kind,
+                ),
                 None => {
                     room_for(&prompt::shared_rules())
                         + room_for(&prompt::instructions(persona, &standards, Duty::Ballot))

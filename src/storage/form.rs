@@ -123,7 +123,13 @@ macro_rules! stored_as_is {
 
 stored_as_is!(bool, u8, u32, u64, usize, String, Arc<str>, uuid::Uuid, serde_json::Map<String, serde_json::Value>);
 stored_as_is!(squad_ports::Decision, squad_ports::RunId, squad_ports::TenantId, squad_ports::Tier);
-stored_as_is!(squad_ports::Timestamp, squad_ports::Tokens, crate::Role, jiff::civil::Date);
+stored_as_is!(
+    squad_ports::Timestamp,
+    squad_ports::Tokens,
+    crate::Role,
+    crate::attestation::Envelope,
+    jiff::civil::Date
+);
 stored_as_is!(workspace::Revisions, workspace::Skipped, workspace::Snapshot, workspace::SubjectFile);
 
 impl<T: Stored> Stored for Option<T> {

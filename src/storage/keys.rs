@@ -10,12 +10,16 @@ use uuid::Uuid;
 use super::{
     RecordKey, RecordRange, Stored,
     form::decode,
-    runs::{HeaderRecord, PinnedRecord},
+    runs::{DECISION_FORMAT, HeaderRecord, PinnedRecord},
 };
 use crate::{
-    Brief,
+    Brief, Person,
     budget::{Ledger, Month, Occupancy},
     conversation::Session,
+    memory::{
+        Card, Project,
+        note::{Note, NoteList, NoteName},
+    },
     rooms::{Directory, FirstUse, Log, Mailbox, Posted, Roster},
     run::{AuditEvent, Entry, Hint, Outcome, QueuedNotice, RunHeader},
     text::first_chars,
@@ -44,8 +48,12 @@ pub(super) fn verify(record: &Record) -> Result<(), BadRecord> {
         (Collection::Spend, _) => holds::<Ledger>(record),
         (Collection::Occupancy, "runs") => holds::<Occupancy>(record),
         (Collection::Runs, _) => holds::<HeaderRecord>(record),
+        (Collection::RunIndex, "shelf") => holds::<Vec<Card>>(record),
+        (Collection::RunIndex, "shelves-begun") => holds::<Timestamp>(record),
         (Collection::RunIndex, _) => holds::<RunId>(record),
         (Collection::Workflows, _) => holds::<Workflow>(record),
+        (Collection::Teams, "note") => holds::<Note>(record),
+        (Collection::Teams, "notes") => holds::<NoteList>(record),
         (Collection::Teams, "directory") => holds::<Directory>(record),
         (Collection::Teams, "roster") => holds::<Roster>(record),
         (Collection::Teams, "log") => holds::<Log>(record),
@@ -94,7 +102,7 @@ pub(super) fn header(run: RunId) -> RecordKey<HeaderRecord> {
 }
 
 /// Of the runs whose ids start with `prefix`.
-pub(crate) fn headers_from(prefix: &str) -> RecordRange<impl Stored + use<>> {
+pub(super) fn headers_from(prefix: &str) -> RecordRange<impl Stored + use<>> {
     RecordRange::<HeaderRecord>::new(Collection::Runs, prefix)
 }
 
@@ -116,6 +124,11 @@ pub(super) fn journal(run: RunId) -> RecordRange<Entry> {
 
 pub(super) fn entry(run: RunId, position: usize) -> RecordKey<Entry> {
     journal(run).key(format!("{position:04}"))
+}
+
+/// The reviews that followed up `run`.
+pub(super) fn follow_ups(run: RunId) -> RecordRange<RunId> {
+    RecordRange::new(Collection::RunIndex, format!("successor/{run}/"))
 }
 
 pub(crate) fn ledger(month: &Month) -> RecordKey<Ledger> {
@@ -142,8 +155,12 @@ pub(crate) fn index(outcome: Option<Outcome>) -> RecordRange<RunId> {
 }
 
 pub(super) fn index_entries(run: &RunHeader) -> [RecordKey<RunId>; 2] {
-    let name = format!("{}/{}", newest_first(run.created_at), run.id);
+    let name = listing_name(run);
     [index(None).key(&name), index(Some(run.outcome())).key(&name)]
+}
+
+pub(crate) fn listing_name(run: &RunHeader) -> String {
+    format!("{}/{}", newest_first(run.created_at), run.id)
 }
 
 /// Read from the key, so that damage to the entry's value hides no run.
@@ -159,6 +176,39 @@ pub(crate) fn newest_first(moment: Timestamp) -> String {
 /// The undelivered notices of one run, or of all.
 pub(crate) fn outbox(run: Option<RunId>) -> RecordRange<QueuedNotice> {
     RecordRange::new(Collection::Due, run.map_or("outbox/".into(), |run| format!("outbox/{run}/")))
+}
+
+// A tenant's memory.
+
+pub(super) fn shelves() -> RecordRange<Vec<Card>> {
+    RecordRange::new(Collection::RunIndex, "shelf/")
+}
+
+/// Newest first.
+pub(super) fn shelf(person: &Person, project: Option<&Project>) -> RecordRange<Vec<Card>> {
+    RecordRange::new(Collection::RunIndex, format!("shelf/{}/", digest(&(&person.subject, project))))
+}
+
+pub(super) fn page(shelf: &RecordRange<Vec<Card>>, number: u64) -> RecordKey<Vec<Card>> {
+    shelf.key(format!("{:010}", u64::from(u32::MAX).saturating_sub(number)))
+}
+
+pub(super) fn page_number(page: &Key) -> u64 {
+    let reversed = page.name.rsplit('/').next().and_then(|last| last.parse::<u32>().ok());
+    (u32::MAX - reversed.unwrap_or(u32::MAX)).into()
+}
+
+pub(super) fn index_begun() -> RecordKey<Timestamp> {
+    RecordKey::new(Collection::RunIndex, "shelves-begun")
+}
+
+pub(crate) fn note(name: &NoteName) -> RecordKey<Note> {
+    RecordKey::new(Collection::Teams, format!("note/{}", digest(&name.to_string())))
+        .in_format(DECISION_FORMAT)
+}
+
+pub(crate) fn note_list() -> RecordKey<NoteList> {
+    RecordKey::new(Collection::Teams, "notes").in_format(DECISION_FORMAT)
 }
 
 // A tenant's workflows and conversations.

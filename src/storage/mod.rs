@@ -6,6 +6,7 @@ pub mod backup;
 mod form;
 mod forms;
 mod health;
+pub(crate) mod index;
 pub(crate) mod keys;
 mod records;
 pub(crate) mod runs;
@@ -18,20 +19,32 @@ pub(crate) use form::Stored;
 pub use health::Unreadable;
 use health::WriteProbe;
 pub(crate) use records::{Entry, RecordKey, RecordRange, Records, Versioned, skip_unreadable};
-use squad_ports::{Clock, Partition, RunStateStore, TenantId};
+use squad_ports::{Clock, Partition, RunStateStore, TenantId, signing::Signer};
 use tenants::KnownTenants;
 
 /// One process's way into the store.
 pub struct Storage {
     store: Arc<dyn RunStateStore>,
     clock: Arc<dyn Clock>,
+    signer: Option<Arc<dyn Signer>>,
     known_tenants: KnownTenants,
     write_probe: WriteProbe,
 }
 
 impl Storage {
     pub fn new(store: Arc<dyn RunStateStore>, clock: Arc<dyn Clock>) -> Self {
-        Self { store, clock, known_tenants: KnownTenants::default(), write_probe: WriteProbe::default() }
+        Self {
+            store,
+            clock,
+            signer: None,
+            known_tenants: KnownTenants::default(),
+            write_probe: WriteProbe::default(),
+        }
+    }
+
+    /// It signs the decisions that are stored through this, and its key checks those that are read.
+    pub(crate) fn with_signer(self, signer: Option<Arc<dyn Signer>>) -> Self {
+        Self { signer, ..self }
     }
 
     pub(crate) fn of(&self, tenant: &TenantId) -> Records<'_> {

@@ -105,7 +105,7 @@ pub fn artifact_so_far(run: &Run, partial: &HashMap<StepId, String>) -> String {
     Section::join(&sections)
 }
 
-fn body(answer: &Answer, progress: &Progress<'_>) -> String {
+pub(super) fn body(answer: &Answer, progress: &Progress<'_>) -> String {
     let backlog = || progress.backlog().as_ref().map(Backlog::to_markdown);
     let prose = || contain(after_reasoning(&answer.text).trim());
     let parts = match &answer.reading {

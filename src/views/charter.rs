@@ -48,6 +48,8 @@ pub struct Charter {
 #[derive(Debug, Clone, Default)]
 pub struct CharterOptions {
     pub discovery: Option<String>,
+    /// The last lines of the notes in memory.
+    pub notes: String,
 }
 
 /// Where a client reads a persona.
@@ -222,7 +224,15 @@ fn state_context(order: &Order, extras: &CharterOptions) -> String {
         ("mode", options.mode.map(|mode| mode.name().into()), "(interactive)"),
         ("discovery", extras.discovery.clone(), "(not requested)"),
     ];
-    bullets
+    let state = bullets
         .map(|(name, value, absent)| format!("- {name}: {}", value.as_deref().unwrap_or(absent)))
-        .join("\n")
+        .join("\n");
+    let memory = [
+        ("project_memory", order.brief.recalled().map_or("", |recalled| &recalled.text)),
+        ("notes", &extras.notes),
+    ];
+    if memory.iter().all(|(_, text)| text.is_empty()) {
+        return state;
+    }
+    format!("{state}\n\nGive each step this too, as data:\n\n{}", prompt::data_block(memory))
 }

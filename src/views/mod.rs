@@ -2,5 +2,9 @@
 
 pub mod artifact;
 pub mod charter;
+pub mod export;
+pub mod history;
+pub mod record;
 pub mod report;
 pub mod review;
+mod tickets;

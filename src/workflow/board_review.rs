@@ -5,8 +5,8 @@ use squad_ports::RunId;
 
 use crate::{
     council::Verdict,
+    decision::Tracked,
     run::{Outcome, Run},
-    views::report::Grounds,
 };
 
 #[derive(Debug, Clone, Serialize)]
@@ -15,20 +15,21 @@ pub struct BoardReview {
     run_id: RunId,
     outcome: Outcome,
     verdict: Option<Verdict>,
-    /// Its blockers and conditions.
+    /// Its blockers and conditions that nobody has closed.
     open: Vec<String>,
 }
 
 impl BoardReview {
     pub fn of(run: &Run) -> Self {
-        let Grounds { blocking_issues, conditions } = Grounds::of(run);
-        let open = [blocking_issues, conditions].concat();
+        let conditions = run.conditions().into_iter().filter(Tracked::is_open);
+        let open =
+            run.signature.caution().into_iter().chain(conditions.map(|tracked| tracked.line())).collect();
         Self { run_id: run.id(), outcome: run.outcome(), verdict: run.header.verdict, open }
     }
 
     /// What gave no verdict is no Go.
     pub(super) fn is_clear(&self) -> bool {
-        self.verdict == Some(Verdict::Go)
+        self.verdict.is_some() && self.open.is_empty()
     }
 
     pub(super) fn objections(&self) -> Vec<String> {
@@ -44,7 +45,7 @@ impl BoardReview {
                 "That run has no verdict. Finish it, or have the change reviewed with squad_review, then pass its runId as reviewRunId."
             }
             Some(_) => {
-                "Mend what `review.open` lists, have the change reviewed again with squad_review, then pass the new runId as reviewRunId."
+                "Mend what `review.open` lists, have the change reviewed again with squad_review and `since`, then pass the new runId as reviewRunId."
             }
         }
     }

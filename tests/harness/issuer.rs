@@ -18,7 +18,7 @@ pub const TENANT: &str = "11111111-1111-1111-1111-111111111111";
 pub const OTHER_TENANT: &str = "22222222-2222-2222-2222-222222222222";
 pub const CLIENT_ID: &str = "cccccccc-cccc-cccc-cccc-cccccccccccc";
 pub const ALL_SCOPES: &str = "Squad.Research Squad.Plan Squad.Review Squad.Architect Squad.Run Squad.Render Squad.Backlog \
-    Squad.Business Squad.Workflow Squad.Team Squad.Query";
+    Squad.Business Squad.Workflow Squad.Team Squad.Query Squad.Federate Squad.Memory Squad.MemoryWrite";
 
 static KEYS: LazyLock<[KeyPair; 2]> =
     LazyLock::new(|| [(); 2].map(|()| KeyPair::generate(KeySize::Rsa2048).unwrap()));

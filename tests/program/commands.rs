@@ -22,7 +22,7 @@ async fn stdout_holds_only_protocol_at_the_most_verbose_logging() {
         json!({ "jsonrpc": "2.0", "method": "notifications/initialized" }),
         json!({ "jsonrpc": "2.0", "id": "2", "method": "tools/call", "params": { "name": "squad_plan", "arguments": { "mode": "zebra" } } }),
     ];
-    let program = Program::new().with(&[("LOG", "trace"), ("ENABLE_MEMORY", "true")]);
+    let program = Program::new().with(&[("LOG", "trace"), ("MEMORY_TABLE_NAME", "notes")]);
     let output =
         program.run_with_input(&[], &messages.map(|message| format!("{message}\n")).concat()).await.ok();
     let replies: Vec<Value> = output.stdout.lines().map(|line| serde_json::from_str(line).unwrap()).collect();
@@ -30,7 +30,7 @@ async fn stdout_holds_only_protocol_at_the_most_verbose_logging() {
         (replies.len(), &replies[1]["id"], &replies[1]["result"]["isError"]),
         (2, &json!("2"), &json!(true))
     );
-    assert!(output.stderr.contains("ENABLE_MEMORY") && !output.stderr.contains("zebra"));
+    assert!(output.stderr.contains("MEMORY_TABLE_NAME") && !output.stderr.contains("zebra"));
     assert_eq!(fs::read_dir(program.folder()).unwrap().count(), 0, "it leaves nothing in the user's folder");
 }
 

@@ -148,6 +148,27 @@ impl GitHub {
 
 #[tokio::test]
 #[ignore = "needs curl and jq"]
+async fn the_action_carries_open_findings_from_one_job_to_the_next() {
+    let (_program, repository) = on_branch();
+    let (github, cache) = (GitHub::start().await, tempfile::tempdir().unwrap());
+    let file = cache.path().join("findings.json");
+    let job = async |model: Loopback| {
+        github.run_action(&repository, &model, &[("findings-file", file.to_str().unwrap())]).await.0.code
+    };
+    assert_eq!(job(security_raises(vec![finding("blocker", APP, HOLE)]).await).await, 3);
+    assert_eq!(job(board(|_, _| Some(json!("No."))).await).await, 1);
+    assert_eq!(job(content_board().await).await, 3);
+    assert_has(github.our_comment(), &["0 fixed, 1 still open, 0 new"]);
+
+    let id = serde_json::from_slice::<Value>(&fs::read(&file).unwrap()).unwrap()["findings"][0]["id"].take();
+    repository.commit(&[(APP, &UNSAFE.replace("os.path.join", "safe_join"))]);
+    let fixed = json!({ "findings": [], "earlier": [{ "id": id, "fixed": true }] });
+    assert_eq!(job(board(move |_, _| Some(fixed.clone())).await).await, 0);
+    assert_has(github.our_comment(), &["Verdict: Go.", "1 fixed, 0 still open, 0 new"]);
+}
+
+#[tokio::test]
+#[ignore = "needs curl and jq"]
 async fn the_action_keeps_one_comment_up_to_date_and_exits_as_the_review_does() {
     let (_program, repository) = on_branch();
     let github = GitHub::start().await;

@@ -116,7 +116,14 @@ async fn a_run_takes_the_oldest_format_that_holds_it_and_retention_takes_a_revie
     let product = Product::new(&blocking(), &[("RUN_RETENTION_DAYS", "1"), ("TRIAGE", "false")]);
     product.run(json!({ "request": PAYMENTS })).await;
     for collection in Collection::ALL {
-        assert!(formats(&product, *collection).await.iter().all(|format| format == 1), "{collection:?}");
+        let later = formats(&product, *collection).await.into_iter().filter(|format| format != 1).count();
+        // The verdict's event; and the run's card, with the moment at which the index began.
+        let expected = match collection {
+            Collection::Audit => 1,
+            Collection::RunIndex => 2,
+            _ => 0,
+        };
+        assert_eq!(later, expected, "{collection:?}");
     }
     let run = product.call(REQUESTER, "squad_review", document()).await.run_id();
     product.admin(OPERATOR, "reject", &run).await;

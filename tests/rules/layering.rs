@@ -58,11 +58,13 @@ fn dependencies_point_inwards() {
 
 #[test]
 fn the_cores_rules_know_no_service_store_view_or_setting() {
-    const RULES: [&str; 8] = ["backlog", "board", "budget", "council", "prompt", "review", "routing", "run"];
+    const RULES: [&str; 10] =
+        ["backlog", "board", "budget", "council", "decision", "memory", "prompt", "review", "routing", "run"];
     let core = checkout().join("src");
     for file in WalkDir::new(&core).into_iter().map(Result::unwrap).filter(|file| file.path().is_file()) {
         let path = file.path().strip_prefix(&core).unwrap();
-        let is_rule = RULES.iter().any(|folder| path.starts_with(folder)) && !path.ends_with("service.rs");
+        let is_rule = RULES.iter().any(|folder| path.starts_with(folder))
+            && !path.iter().any(|name| name == "service.rs" || name == "service");
         let mut unwanted = vec!["SQUAD_MCP_", "std::env", "std::fs", "Timestamp::now"];
         if is_rule {
             unwanted.extend(["engine::", "storage::", "views::", "async fn"]);

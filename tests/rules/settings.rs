@@ -39,6 +39,8 @@ fn an_env_file_made_for_the_reference_server_works() {
         ("RENDER_PYTHON_PATH", "/usr/bin/python3"),
         ("ENABLE_ARTIFACTS", "False"),
         ("ENABLE_MEMORY", "True"),
+        ("MEMORY_BACKEND", "graph"),
+        ("MEMORY_TARGETS", r#"[{"name": "wiki", "backend": "graph"}]"#),
         ("ADVISORY_AUTOPILOT_ENABLED", "True"),
     ])
     .unwrap();
@@ -54,8 +56,16 @@ fn an_env_file_made_for_the_reference_server_works() {
     assert_eq!((settings.policy.caps.month, settings.policy.caps.concurrency), (Usd::dollars(500.0), 4));
     assert_eq!(settings.models.default.unwrap().connection.model.unwrap(), "prod");
     assert!(settings.azure_credential.is_none(), "nothing probes a metadata address unasked");
-    assert_eq!(settings.warnings.len(), 2);
-    assert_has(settings.warnings.join("\n"), &["ENABLE_MEMORY", "no setting skips the Human Gate"]);
+    assert_eq!(settings.warnings.len(), 3);
+    assert!(settings.memory.notes);
+    assert_has(
+        settings.warnings.join("\n"),
+        &[
+            "SharePoint and OneDrive are not supported",
+            "named targets are not supported",
+            "no setting skips the Human Gate",
+        ],
+    );
 }
 
 #[test]

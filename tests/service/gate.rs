@@ -78,7 +78,10 @@ async fn the_operator_sees_what_they_approve_and_the_first_decision_stands() {
     assert_eq!(product.admin(SECOND_OPERATOR, "reject", &run).await.problem(), (409, "wrong_state"));
 
     product.settled(REQUESTER, &run).await;
-    assert_eq!(actions(&product.inspect(&run).await), ["held by requester", "approved by operator"]);
+    assert_eq!(
+        actions(&product.inspect(&run).await),
+        ["held by requester", "approved by operator", "decided by system"]
+    );
     assert_eq!(product.get(OPERATOR, "/admin/runs?outcome=held").await.json, json!({ "runs": [] }));
     assert_eq!(product.get(OPERATOR, "/admin/runs?verdict=go").await.json["runs"][0]["runId"], run);
 }

@@ -34,7 +34,7 @@ async fn with_tasks(product: &Product, token: &str, method: &str, name: &str, mu
 #[tokio::test]
 async fn the_tool_list_is_small_and_every_schema_is_flat() {
     let listed = Product::new(&ScriptedModel::agreeable(), &[]).rpc(REQUESTER, "tools/list", json!({})).await;
-    assert!(listed.bytes.len() < 10_000, "{} bytes", listed.bytes.len());
+    assert!(listed.bytes.len() < 11_000, "{} bytes", listed.bytes.len());
     for tool in listed.json["result"]["tools"].as_array().unwrap() {
         assert!(tool["name"].as_str().unwrap().len() <= 40 && tool["annotations"].is_object());
         assert_eq!(

@@ -38,7 +38,13 @@ async fn another_tenant_sees_and_changes_nothing_through_any_tool_or_route() {
                 .call(
                     OUTSIDER,
                     name,
-                    if takes_run { json!({ "runId": run }) } else { json!({ "request": run }) },
+                    if name == "squad_ask" {
+                        json!({ "runId": run, "question": "Why?" })
+                    } else if takes_run {
+                        json!({ "runId": run })
+                    } else {
+                        json!({ "request": run })
+                    },
                 )
                 .await;
             assert!(
@@ -53,6 +59,10 @@ async fn another_tenant_sees_and_changes_nothing_through_any_tool_or_route() {
             );
         }
         assert_eq!(product.get(OUTSIDER, &format!("/admin/runs/{run}")).await.status, 404);
+        assert_eq!(product.get(OUTSIDER, &format!("/admin/runs/{run}/export")).await.status, 404);
+        let waiver =
+            json!({ "runId": run, "id": "F-000000000000", "status": "waived", "comment": "Mine now" });
+        assert_eq!(product.post(OUTSIDER, "/admin/conditions", waiver).await.status, 404);
     }
     assert!(ours() == before);
 }

@@ -41,7 +41,9 @@ impl From<Error> for Problem {
     fn from(error: Error) -> Self {
         let status = match &error {
             Error::Invalid(_) => StatusCode::BAD_REQUEST,
-            Error::NotOperator | Error::SecondApproverRequired => StatusCode::FORBIDDEN,
+            Error::NotOperator | Error::SecondApproverRequired | Error::SecondCloserRequired => {
+                StatusCode::FORBIDDEN
+            }
             Error::NotFound => StatusCode::NOT_FOUND,
             Error::WrongState { .. } | Error::Refused { .. } => StatusCode::CONFLICT,
             Error::StaleHold => StatusCode::PRECONDITION_FAILED,

@@ -5,8 +5,9 @@ use rmcp::{
     model::{
         CallToolRequestParams, CallToolResponse, CallToolResult, CancelTaskParams, CreateTaskResult,
         ErrorCode, GetPromptRequestParams, GetPromptResponse, GetTaskParams, GetTaskResult, Implementation,
-        JsonObject, ListPromptsResult, ListResourcesResult, ListToolsResult, PaginatedRequestParams,
-        ReadResourceRequestParams, ReadResourceResponse, ServerCapabilities, ServerConfig, UpdateTaskParams,
+        JsonObject, ListPromptsResult, ListResourceTemplatesResult, ListResourcesResult, ListToolsResult,
+        PaginatedRequestParams, ReadResourceRequestParams, ReadResourceResponse, ServerCapabilities,
+        ServerConfig, SubscribeRequestParams, UnsubscribeRequestParams, UpdateTaskParams,
     },
     service::RequestContext,
 };
@@ -19,7 +20,7 @@ use squad_core::{
 use tracing::Instrument;
 
 use crate::{
-    Server, Visitor, personas,
+    Server, Visitor, notes, personas,
     reply::{self, Reply},
     review_prompt, teams, workflows,
 };
@@ -38,11 +39,15 @@ impl ServerHandler for Server {
     fn get_info(&self) -> ServerConfig {
         let tools = ServerCapabilities::builder().enable_tools();
         // An embedded server's personas are its system prompts, which callers have no need to read.
-        let capabilities = if self.squad.runs().has_model() {
+        let mut capabilities = if self.squad.runs().has_model() {
             tools.enable_tasks().build()
         } else {
             tools.enable_resources().enable_prompts().build()
         };
+        if self.shared.options.notes {
+            capabilities.resources.get_or_insert_default().subscribe =
+                self.shared.options.has_one_client.then_some(true);
+        }
         ServerConfig::new(capabilities)
             .with_server_info(Implementation::new("squad-mcp", env!("CARGO_PKG_VERSION")))
             .with_instructions(self.instructions())
@@ -81,7 +86,35 @@ impl ServerHandler for Server {
         _: Option<PaginatedRequestParams>,
         context: Context,
     ) -> Result<ListResourcesResult, ErrorData> {
-        Ok(ListResourcesResult::with_all_items(personas::resources(self.visible_casts(&context)?)))
+        let personas = self.visible_casts(&context).map(personas::resources);
+        let resources = match self.shared.options.notes {
+            true => {
+                [personas.unwrap_or_default(), self.note_resources(&self.visitor(&context)?.caller).await?]
+                    .concat()
+            }
+            false => personas?,
+        };
+        Ok(ListResourcesResult::with_all_items(resources))
+    }
+
+    async fn list_resource_templates(
+        &self,
+        _: Option<PaginatedRequestParams>,
+        context: Context,
+    ) -> Result<ListResourceTemplatesResult, ErrorData> {
+        let templates = match self.shared.options.notes {
+            true => notes::templates(),
+            false => self.visible_casts(&context).map(|_| Vec::new())?,
+        };
+        Ok(ListResourceTemplatesResult::with_all_items(templates))
+    }
+
+    async fn subscribe(&self, request: SubscribeRequestParams, _: Context) -> Result<(), ErrorData> {
+        self.subscribe_to_note(request.uri)
+    }
+
+    async fn unsubscribe(&self, request: UnsubscribeRequestParams, _: Context) -> Result<(), ErrorData> {
+        self.unsubscribe_from_note(&request.uri)
     }
 
     async fn read_resource(
@@ -89,6 +122,14 @@ impl ServerHandler for Server {
         request: ReadResourceRequestParams,
         context: Context,
     ) -> Result<ReadResourceResponse, ErrorData> {
+        if self.shared.options.notes
+            && (request.uri.starts_with(notes::SCHEME) || self.squad.runs().has_model())
+        {
+            return self
+                .read_note_resource(&self.visitor(&context)?.caller, &request.uri)
+                .await
+                .map(Into::into);
+        }
         personas::read(self.visible_casts(&context)?, &request.uri).map(Into::into)
     }
 
@@ -149,7 +190,7 @@ impl Server {
             }
         };
         let answers_in_json = matches!(tool.handler, Handler::Workflow | Handler::Team)
-            || (tool.handler == Handler::Query && !reply.is_error);
+            || (matches!(tool.handler, Handler::Query | Handler::Note | Handler::History) && !reply.is_error);
         let reply = reply.naming_ignored(&ignored);
         let reply = if answers_in_json {
             Reply { is_error: reply.is_error, ..Reply::data(reply.structured) }
@@ -170,6 +211,10 @@ impl Server {
         let reply = match call {
             Call::Start(request) => return self.start(tool, *request, visitor, context).await,
             Call::Status(status) => self.status(status, visitor, context).await?,
+            Call::Runs(find) => self.find_runs(find, caller).await?,
+            Call::Ask(ask) => return self.ask(tool, ask, visitor, context).await,
+            Call::Note(call) => self.note(call, caller, context).await?,
+            Call::History(query) => self.history(query, caller).await?,
             Call::Continue(call) => self.resume(call, visitor, context).await?,
             Call::Cancel(cancel) => self.cancel(cancel, caller).await?,
             Call::Step(fetch) => self.step(fetch, caller).await?,

@@ -8,6 +8,7 @@ const DELEGATED: &str = "A squad of specialists, and a review board. For a check
 const PERSONA_TOOL: &str = "If you cannot read those, call squad_persona.";
 const EMBEDDED: &str = "A squad of specialists that answers with its own model. It is advisory: it writes text and runs nothing.";
 const RUNS: &str = "A held run needs an operator's approval; follow any run with squad_status.";
+const MEMORY: &str = "Give each call the same `project`, and it is shown what was decided before.";
 const WORKFLOW: &str = "For a coding request, call start_workflow, do each task yourself, and follow the `nextAction` of \
     each result. For an error or a trace, call diagnose_error before you edit.";
 const TEAM: &str = "Team rooms let agents work together. Find your team with team_list, and assign work by an @mention in \
@@ -22,6 +23,7 @@ impl Server {
             ("squad_review", if has_model { EMBEDDED } else { DELEGATED }),
             ("squad_persona", PERSONA_TOOL),
             ("squad_status", if has_model { RUNS } else { "" }),
+            ("squad_runs", MEMORY),
             ("start_workflow", WORKFLOW),
             ("team_list", TEAM),
             ("query_agent_squad", CONVERSATION),

@@ -2,6 +2,8 @@
 
 mod handler;
 mod instructions;
+mod memory;
+mod notes;
 mod personas;
 pub mod reply;
 mod review_prompt;
@@ -23,6 +25,11 @@ pub struct Options {
     /// Whether `squad_run`, the tools that follow a run, and councils are offered.
     pub pipeline: bool,
     pub business_tools: bool,
+    /// Whether the tools and resources of notes are offered.
+    pub notes: bool,
+    pub history: bool,
+    /// Whether there is one client, which stays, and so can subscribe to notes.
+    pub has_one_client: bool,
     /// How long a call waits for a run before it answers with the run's id.
     pub reply_deadline: Duration,
     /// Where the store is and how to share it, for a caller who owns it and finds nothing in it.
@@ -44,7 +51,7 @@ pub struct Visitor {
 
 type Identify = dyn Fn(&Extensions) -> Option<Visitor> + Send + Sync;
 
-/// Embedded if its squad has a model, and otherwise delegated. It keeps nothing about any client.
+/// Embedded if its squad has a model, and otherwise delegated. Over HTTP, it keeps nothing about any client.
 #[derive(Clone)]
 pub struct Server {
     squad: Squad,
@@ -57,6 +64,7 @@ struct Shared {
     /// The tools on offer in catalog order, each with its scope.
     offered: Vec<(String, model::Tool)>,
     identify: Box<Identify>,
+    subscriptions: notes::Subscriptions,
 }
 
 impl Server {
@@ -71,12 +79,25 @@ impl Server {
             Handler::Backlog | Handler::BusinessPlan => options.business_tools,
             Handler::Render => squad.decks().is_some(),
             Handler::Pipeline | Handler::Status | Handler::Continue | Handler::Cancel => options.pipeline,
+            Handler::Runs | Handler::Ask => options.pipeline,
+            Handler::Federate => options.pipeline && !squad.casts().named.is_empty(),
+            Handler::Note => options.notes,
+            Handler::History => options.history,
             Handler::Step | Handler::Persona => options.pipeline && !squad.runs().has_model(),
         };
         let offered =
             catalog.tools.iter().filter(is_offered).map(|tool| (tool.scope.clone(), describe(tool, &squad)));
         let offered = offered.collect();
-        Self { squad, shared: Arc::new(Shared { catalog, options, offered, identify: Box::new(identify) }) }
+        Self {
+            squad,
+            shared: Arc::new(Shared {
+                catalog,
+                options,
+                offered,
+                identify: Box::new(identify),
+                subscriptions: Default::default(),
+            }),
+        }
     }
 
     /// The scope that calling `tool` needs, if it is on offer.
@@ -97,8 +118,8 @@ impl Server {
 fn describe(tool: &Tool, squad: &Squad) -> model::Tool {
     // A delegated single-role call only returns instructions; an embedded one records a run and spends money.
     let only_instructs = !squad.runs().has_model()
-        && tool.routing.is_some()
-        && !matches!(tool.handler, Handler::Pipeline | Handler::Review);
+        && (tool.routing.is_some() || tool.handler == Handler::Ask)
+        && !matches!(tool.handler, Handler::Pipeline | Handler::Federate | Handler::Review);
     let hints = ToolAnnotations::new()
         .read_only(tool.effect == Effect::Reads || only_instructs)
         .destructive(tool.effect == Effect::Destroys)

@@ -7,10 +7,12 @@ use squad_catalog::{
 };
 use squad_core::{
     Caller, CouncilAccess, Error, Order, Remark,
+    memory::READ_SCOPE,
     review::ReviewOrder,
     routing::Meaning,
     run::Run,
     text::comma_list,
+    views::charter::CharterOptions,
     views::report::{self, StepStatus},
 };
 use tokio::sync::mpsc;
@@ -32,25 +34,38 @@ impl Server {
     ) -> Result<Answer, Error> {
         let runs = self.squad.runs();
         let caller = &visitor.caller;
-        let in_meta = context.meta.get("traceparent").and_then(|value| value.as_str()).map(str::to_owned);
-        let traceparent = in_meta.or(visitor.traceparent.clone());
+        let traceparent = traceparent(visitor, context);
         if let Some(order) = request.take_review(tool)? {
             let run = self.start_review(caller, ReviewOrder { traceparent, ..order }).await?;
             return self.respond(run, visitor, context).await;
         }
-        let is_enforced = request.enforce || (request.handles && !runs.has_model());
+        let enforce = request.enforce;
         let charter_options = request.charter_options();
-        let order = request.into_order(tool, self.council_access())?;
+        let order = request.into_order(tool, self.council_access(), self.squad.casts())?;
+        let is_enforced = enforce || (order.options.handles && !runs.has_model());
         let run = if is_enforced {
             runs.start_enforced(caller, order).await?
         } else if runs.has_model() {
             runs.start(caller, Order { traceparent, ..order }).await?
         } else {
-            let plan = self.squad.planner().plan(caller.tenant(), &order, Meaning::Ignored).await?;
-            let cast = self.squad.casts().chosen_by(&order.options)?;
-            return Ok(reply::charter(tool, &order, &plan, &charter_options, cast)?.into());
+            return Ok(self.charter(tool, order, charter_options, caller).await?.into());
         };
         self.respond(run, visitor, context).await
+    }
+
+    async fn charter(
+        &self,
+        tool: &Tool,
+        order: Order,
+        mut options: CharterOptions,
+        caller: &Caller,
+    ) -> Result<Reply, Error> {
+        let order = self.squad.memory().inform(caller, order).await?;
+        if self.shared.options.notes && caller.has_scope(READ_SCOPE) {
+            options.notes = self.squad.notes().last_lines(caller).await?;
+        }
+        let plan = self.squad.planner().plan(caller.tenant(), &order, Meaning::Ignored).await?;
+        reply::charter(tool, &order, &plan, &options, self.squad.casts().chosen_by(&order.options)?)
     }
 
     /// It needs the gate, or the tools by which a client does its steps, and both come with the pipeline.
@@ -66,7 +81,12 @@ impl Server {
     }
 
     /// To the call that started `run`.
-    async fn respond(&self, run: Run, visitor: &Visitor, context: &Context) -> Result<Answer, Error> {
+    pub(crate) async fn respond(
+        &self,
+        run: Run,
+        visitor: &Visitor,
+        context: &Context,
+    ) -> Result<Answer, Error> {
         let caller = &visitor.caller;
         if run.header.waits_for_client() {
             return Ok(self.result(caller, run, None).await?.into());
@@ -189,4 +209,10 @@ impl Server {
         };
         context.ct.run_until_cancelled(following).await.unwrap_or(Ok(run))
     }
+}
+
+/// The one in the call itself comes before its transport's.
+pub(crate) fn traceparent(visitor: &Visitor, context: &Context) -> Option<String> {
+    let in_meta = context.meta.get("traceparent").and_then(|value| value.as_str()).map(str::to_owned);
+    in_meta.or(visitor.traceparent.clone())
 }

@@ -16,6 +16,11 @@ use squad_ports::{
     workspace::{Commit, Contents, Snapshot, Span, Unavailable, Workspace},
 };
 
+/// The full id of the commit that `name` stands for in the repository which holds `folder`.
+pub fn commit_id(folder: &Path, name: &str) -> Result<String, Unavailable> {
+    Git::holding(folder)?.named_commit("commit", name)
+}
+
 /// This machine's files.
 pub struct LocalWorkspace;
 

@@ -1,10 +1,12 @@
 //! A call of a tool, with its arguments as types. A server matches on these, so it can leave no tool unhandled.
 
+mod memory;
 mod review;
 mod run;
 mod team;
 mod workflow;
 
+pub use memory::{Ask, FindRuns, HistoryOp, HistoryQuery, NoteCall, NoteItem};
 pub use run::{Cancel, Continue, FetchStep, RunRequest, Status};
 use serde::{Deserialize, de::DeserializeOwned};
 use serde_json::{Map, Value};
@@ -18,6 +20,10 @@ use crate::{Handler, Tool, arguments::Arguments};
 pub enum Call {
     Start(Box<RunRequest>),
     Status(Status),
+    Runs(FindRuns),
+    Ask(Ask),
+    Note(NoteCall),
+    History(HistoryQuery),
     Continue(Continue),
     Cancel(Cancel),
     Step(FetchStep),
@@ -54,9 +60,14 @@ impl Tool {
             Handler::Answer
             | Handler::Review
             | Handler::Pipeline
+            | Handler::Federate
             | Handler::Backlog
             | Handler::BusinessPlan => serde_json::from_value(arguments).map(Call::Start),
             Handler::Status => serde_json::from_value(arguments).map(Call::Status),
+            Handler::Runs => serde_json::from_value(arguments).map(Call::Runs),
+            Handler::Ask => serde_json::from_value(arguments).map(Call::Ask),
+            Handler::Note => self.variant(arguments).map(Call::Note),
+            Handler::History => serde_json::from_value(arguments).map(Call::History),
             Handler::Continue => serde_json::from_value(arguments).map(Call::Continue),
             Handler::Cancel => serde_json::from_value(arguments).map(Call::Cancel),
             Handler::Step => serde_json::from_value(arguments).map(Call::Step),

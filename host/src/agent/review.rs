@@ -5,11 +5,15 @@ use std::path::PathBuf;
 use squad_core::{
     Options, Remark, Role,
     council::Verdict,
+    decision::{Reference, Status},
     review::{self, ReviewOrder, Selection},
-    run::Run,
+    run::{Run, RunName},
     views,
 };
-use squad_ports::workspace::{Skipped, Span};
+use squad_ports::{
+    RunId,
+    workspace::{Skipped, Span},
+};
 use tokio::sync::oneshot;
 
 use super::{Error, Inner, SquadAgent, failure};
@@ -48,6 +52,11 @@ impl ReviewSubject {
         Self(ReviewOrder { context: Some(text.into()), ..self.0 })
     }
 
+    /// Follows up what `earlier` left open. Each of those findings counts until a seat shows that it is fixed.
+    pub fn since(self, earlier: &Review) -> Self {
+        Self(ReviewOrder { since: Some(Reference::Run(RunName::Whole(earlier.run_id))), ..self.0 })
+    }
+
     /// A role to sit beside the others. Each call adds another.
     pub fn role(mut self, role: &str) -> Self {
         self.0.options.roles.push(Role::new(role));
@@ -68,6 +77,7 @@ impl ReviewSubject {
             request: None,
             context: None,
             seats: Vec::new(),
+            since: None,
             options: Options::default(),
             traceparent: None,
         })
@@ -78,7 +88,9 @@ impl ReviewSubject {
 #[derive(Debug, Clone, PartialEq)]
 #[non_exhaustive]
 pub struct Review {
-    /// That of the strictest finding that is not waived.
+    /// By which the store knows it.
+    pub run_id: RunId,
+    /// That of the strictest finding that is neither waived nor fixed.
     pub verdict: Verdict,
     /// The strictest first.
     pub findings: Vec<ReviewFinding>,
@@ -120,8 +132,10 @@ pub struct ReviewFinding {
     pub seats: Vec<String>,
     /// The rule that it breaks, in the words of the board's standard.
     pub standard: Option<String>,
-    /// The board waives it, so it does not count in the verdict.
+    /// It is waived, so it does not count in the verdict.
     pub is_waived: bool,
+    /// It is of the review that this one follows up, and was shown to be fixed.
+    pub is_fixed: bool,
 }
 
 /// In order of strictness.
@@ -154,6 +168,7 @@ impl SquadAgent {
         };
         let report = review.report();
         Ok(Review {
+            run_id: run.id(),
             verdict,
             findings: report.findings.into_iter().map(finding).collect(),
             read: report.coverage.read,
@@ -198,6 +213,7 @@ fn finding(report: views::review::report::FindingReport) -> ReviewFinding {
         quote,
         seats: report.seats.iter().map(ToString::to_string).collect(),
         standard: report.standard.map(|rule| rule.standard),
-        is_waived: report.status == "waived",
+        is_waived: report.status == Status::Waived,
+        is_fixed: report.status == Status::Fixed,
     }
 }

@@ -63,6 +63,14 @@ pub(super) async fn examine(settings: Result<Settings, SettingsError>) -> ExitCo
                     wiring.renderer(Some(template)).map(|_| format!("{} can be used", template.display())),
                 );
             }
+            if let Some(signer) = wiring.signer().transpose() {
+                report.check(
+                    "signing",
+                    signer.map(|signer| {
+                        format!("decisions are signed with the key {:.16}", signer.public_key().id())
+                    }),
+                );
+            }
             report.check("keys", check_keys(&wiring).await);
             check_models(&wiring, &mut report).await;
             super::serve::price_notice(&wiring).inspect(|notice| report.line("warn", "model", notice));

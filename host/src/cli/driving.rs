@@ -1,10 +1,12 @@
 //! Following a run at the terminal, for `run` and `review`.
 
+use std::process::ExitCode;
+
 use anyhow::Result;
-use squad_core::run::RunName;
 use squad_core::{
     Caller, Error, Remark, Squad,
-    run::{Outcome, Run, Submission},
+    council::Verdict,
+    run::{Outcome, Run, RunName, Submission},
     views::artifact::{Section, sections},
 };
 use squad_ports::RunId;
@@ -15,6 +17,17 @@ use crate::wiring::Wiring;
 
 /// The exit code of a Stop.
 pub(super) const STOPPED: u8 = 3;
+const CONDITIONS: u8 = 4;
+
+pub(super) fn exit_code(verdict: Option<Verdict>, allow_conditions: bool) -> ExitCode {
+    match verdict {
+        Some(Verdict::Go) => ExitCode::SUCCESS,
+        Some(Verdict::GoWithConditions) if allow_conditions => ExitCode::SUCCESS,
+        Some(Verdict::GoWithConditions) => CONDITIONS.into(),
+        Some(Verdict::Stop) => STOPPED.into(),
+        None => ExitCode::FAILURE,
+    }
+}
 
 /// Shows the run's progress until it ends or the person interrupts it, and then stops the squad.
 pub(super) async fn drive(wiring: &Wiring, squad: &Squad, caller: &Caller, run: Run) -> Result<Run> {

@@ -13,16 +13,21 @@ pub(super) fn is_stdin(path: &Path) -> bool {
     path == Path::new("-")
 }
 
+/// Of a file, or of stdin.
+pub(super) fn text(path: &Path, limit: usize) -> Result<String, String> {
+    let text = if is_stdin(path) {
+        squad_cast::read_text_from(stdin(), limit)
+    } else {
+        squad_cast::read_text(path, limit)
+    };
+    text.map_err(|why| why.to_string())
+}
+
 /// The text of `--context-file`.
 pub(super) fn context(path: &Path) -> Result<String, Error> {
     let refused =
         |why: &dyn std::fmt::Display| Error::Invalid(format!("--context-file {}: {why}", path.display()));
-    let text = if is_stdin(path) {
-        squad_cast::read_text_from(stdin(), Brief::MAX_BYTES)
-    } else {
-        squad_cast::read_text(path, Brief::MAX_BYTES)
-    };
-    let text = text.map_err(|why| refused(&why))?;
+    let text = text(path, Brief::MAX_BYTES).map_err(|why| refused(&why))?;
     if text.trim().is_empty() {
         return Err(refused(&"it is empty; check the command that made it, or leave the flag out"));
     }

@@ -2,11 +2,14 @@
 
 mod board;
 mod cast;
+mod conditions;
 mod doctor;
 mod driving;
+mod export;
 mod generate;
 mod init;
 mod input;
+mod keys;
 mod models;
 mod progress;
 mod render;
@@ -19,6 +22,7 @@ mod runs;
 mod serve;
 mod store;
 mod terminal;
+mod verify;
 
 use std::{collections::BTreeMap, path::PathBuf, process::ExitCode};
 
@@ -81,8 +85,15 @@ enum Command {
     Run(run::Args),
     /// Show who would work on a request, and why
     Route(route::Args),
-    /// List, read and decide on stored runs
+    /// List, read, export and decide on stored runs
     Runs(runs::Args),
+    /// List the blockers and conditions that are open, and close or waive one
+    Conditions(conditions::Args),
+    /// Make the key with which decisions are signed
+    #[command(subcommand)]
+    Keys(keys::Command),
+    /// Check a signed decision, with no store. Exits as `review` does, and with 1 if it proves nothing
+    Verify(verify::Args),
     /// Read or post in a team's room
     Room(room::Args),
     /// List, check, export or lock a cast
@@ -122,7 +133,12 @@ pub fn main() -> ExitCode {
 }
 
 async fn execute(Cli { command, cast, board, model, toolsets, verbose }: Cli) -> Result<ExitCode> {
-    let command = command.unwrap_or(Command::Stdio);
+    // These read no setting, so none that is wrong can stop them.
+    let command = match command.unwrap_or(Command::Stdio) {
+        Command::Verify(args) => return verify::execute(args),
+        Command::Keys(command) => return keys::execute(command).map(|()| ExitCode::SUCCESS),
+        command => command,
+    };
     let mut variables = squad_config::environment();
     variables.extend(model.map(|name| ("SQUAD_MCP_MODEL".into(), name)));
     let cast = cast.map(|path| expanded("--cast", path, &variables)).transpose()?;
@@ -159,6 +175,7 @@ async fn execute(Cli { command, cast, board, model, toolsets, verbose }: Cli) ->
         Command::Run(args) => return run::execute(args, &warned(Wiring::in_working_folder(settings)?)).await,
         Command::Route(args) => route::execute(args, &warned(Wiring::in_working_folder(settings)?)).await?,
         Command::Runs(args) => runs::execute(args, &Wiring::new(settings)?).await?,
+        Command::Conditions(args) => conditions::execute(args, &Wiring::new(settings)?).await?,
         Command::Room(args) => room::execute(args, &Wiring::new(settings)?).await?,
         Command::Cast(command) => return cast::execute(command, &settings),
         Command::Generate(args) => generate::execute(args, &Wiring::new(settings)?)?,
@@ -169,7 +186,7 @@ async fn execute(Cli { command, cast, board, model, toolsets, verbose }: Cli) ->
             clap_complete::generate(shell, &mut Cli::command(), "squad-mcp", &mut script);
             terminal::show(&String::from_utf8_lossy(&script))?;
         }
-        Command::Doctor => {}
+        Command::Doctor | Command::Keys(_) | Command::Verify(_) => {}
     }
     Ok(ExitCode::SUCCESS)
 }

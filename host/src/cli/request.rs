@@ -3,7 +3,7 @@
 use anyhow::Result;
 use serde_json::{Map, json};
 use squad_catalog::{Call, Catalog, Tool};
-use squad_core::{CouncilAccess, Error, Order, text::comma_list};
+use squad_core::{Casts, CouncilAccess, Error, Order, text::comma_list};
 
 #[derive(clap::Args)]
 pub(super) struct RequestFlags {
@@ -25,6 +25,9 @@ pub(super) struct RequestFlags {
     /// A configured team, if not the default one
     #[arg(long)]
     squad: Option<String>,
+    /// Show the run this project's earlier decisions, and remember it among them
+    #[arg(long, value_name = "NAME")]
+    project: Option<String>,
     /// Convene the council, whatever the request says
     #[arg(long)]
     council: bool,
@@ -37,6 +40,7 @@ impl RequestFlags {
     pub(super) fn order<'c>(
         &self,
         catalog: &'c Catalog,
+        casts: &Casts,
         request: &str,
         context: Option<&str>,
     ) -> Result<(&'c Tool, Order)> {
@@ -52,6 +56,7 @@ impl RequestFlags {
             ("mode", json!(self.mode)),
             ("tier", json!(self.tier)),
             ("squad", json!(self.squad)),
+            ("project", json!(self.project)),
             ("owner", json!(self.owner)),
             ("council", json!(self.council.then_some(true))),
             ("roles", json!(Some(&self.roles).filter(|roles| !roles.is_empty()))),
@@ -64,6 +69,6 @@ impl RequestFlags {
         let (Call::Start(request), _) = tool.call(given)? else {
             anyhow::bail!("{} starts no work", tool.id)
         };
-        Ok((tool, request.into_order(tool, CouncilAccess::Open)?))
+        Ok((tool, request.into_order(tool, CouncilAccess::Open, casts)?))
     }
 }

@@ -27,7 +27,8 @@ pub(super) struct Args {
 }
 
 pub(super) async fn execute(args: Args, wiring: &Wiring) -> Result<()> {
-    let (_, order) = args.flags.order(&wiring.catalog_of(&[Toolset::Squad])?, &args.request, None)?;
+    let (_, order) =
+        args.flags.order(&wiring.catalog_of(&[Toolset::Squad])?, &wiring.casts, &args.request, None)?;
     let cast = wiring.casts.chosen_by(&order.options)?;
     let meaning = if args.triage { Meaning::Triaged } else { Meaning::Ignored };
     let mut plan = route(&order.job, &order.brief, &order.options, cast, meaning).map_err(Error::from)?;

@@ -3,12 +3,12 @@
 use std::{path::PathBuf, process::ExitCode};
 
 use anyhow::Result;
-use squad_core::run::RunName;
 use squad_core::{
     Error, Mode, Toolset,
     council::Verdict,
     routing::Meaning,
-    run::{Outcome, Run},
+    run::{Outcome, Run, RunName},
+    text::shortened,
     views::{
         artifact::artifact,
         charter::CharterOptions,
@@ -64,8 +64,12 @@ pub(super) async fn execute(args: Args, wiring: &Wiring) -> Result<ExitCode> {
         resume(wiring, &squad, &caller, id).await?
     } else {
         let context = args.context_file.as_deref().map(input::context).transpose()?;
-        let (tool, order) =
-            args.flags.order(&catalog, &args.request.unwrap_or_default(), context.as_deref())?;
+        let (tool, order) = args.flags.order(
+            &catalog,
+            squad.casts(),
+            &args.request.unwrap_or_default(),
+            context.as_deref(),
+        )?;
         // An interactive run takes its feedback from stdin.
         if !args.context_file.as_deref().is_some_and(input::is_stdin)
             && order.options.mode != Some(Mode::Interactive)
@@ -75,6 +79,7 @@ pub(super) async fn execute(args: Args, wiring: &Wiring) -> Result<ExitCode> {
             );
         }
         if !squad.runs().has_model() {
+            let order = squad.memory().inform(&caller, order).await?;
             let plan = squad.planner().plan(caller.tenant(), &order, Meaning::Ignored).await?;
             let charter = reply::charter(
                 tool,
@@ -125,6 +130,10 @@ fn summarize(run: &Run, wiring: &Wiring) -> ExitCode {
         Outcome::Running | Outcome::Paused => say(&format!("\nThe run is not finished. {resume}")),
         _ => say(&format!("\n{}", reply::headline(run))),
     }
+    let open = Vec::from_iter(run.conditions().into_iter().filter(|tracked| tracked.is_open()));
+    open.iter().for_each(|tracked| {
+        say(&format!("Open {}: {}", tracked.condition.severity, shortened(&tracked.line(), 160)))
+    });
     header.plan.cast.iter().for_each(|cast| say(&format!("Cast: {cast}")));
     say(&format!("Board: {}", header.plan.board_label()));
     report::models(run).inspect(|models| say(&format!("Model: {models}")));
@@ -133,6 +142,7 @@ fn summarize(run: &Run, wiring: &Wiring) -> ExitCode {
         header.usage.cost, header.usage.tokens.input, header.usage.tokens.output
     ));
     match (run.outcome(), header.verdict) {
+        _ if run.signature.differs() => ExitCode::FAILURE,
         (Outcome::Completed, Some(Verdict::Stop)) => STOPPED.into(),
         (Outcome::Completed, _) if header.lacks_verdict() => STOPPED.into(),
         (Outcome::Completed, _) => ExitCode::SUCCESS,

@@ -7,13 +7,14 @@ use squad_core::{
     council::Verdict,
     engine::{Oversight, PageRequest, RunFilter},
     run::{Outcome, Performer, RunName},
-    text::{block_quote, first_chars, one_line},
+    text::{block_quote, first_chars, first_few, one_line},
     views::report::{RunDetail, RunSummary},
 };
 use squad_ports::{Ruling, TenantId, Timestamp};
 
 use super::{
     driving::find_run,
+    export,
     terminal::{columns, say, show, show_json},
 };
 use crate::wiring::{Purpose, Wiring, local_caller};
@@ -49,6 +50,8 @@ enum Verb {
     },
     /// Show a run: requester, request, plan, worst-case cost, result and audit
     Show { run_id: RunName },
+    /// Write a run's decision record, tickets, deck or signature
+    Export(export::Args),
     /// Approve a held run, as `show` describes it
     Approve {
         #[command(flatten)]
@@ -106,6 +109,10 @@ pub(super) async fn execute(Args { verb, tenant, json }: Args, wiring: &Wiring) 
             detail.unreadable.iter().for_each(|record| say(&format!("Left out: {}.", record.message)));
             return if json { show_json(&detail) } else { show(&describe(&detail)) };
         }
+        Verb::Export(args) => {
+            let id = find(args.run_id.clone()).await?;
+            return export::execute(args, json, &squad, &operator, id).await;
+        }
         Verb::Approve { run, hold } => (
             squad
                 .runs()
@@ -154,7 +161,8 @@ fn show_list(runs: &[RunSummary], has_more: bool, wiring: &Wiring) -> Result<()>
     }
     let header = ["RUN", "CREATED (UTC)", "OUTCOME", "VERDICT", "COST", "REQUEST"].map(String::from);
     let rows = runs.iter().map(|run| {
-        let verdict = run.verdict.map_or("-".into(), |verdict| verdict.to_string());
+        let mut verdict = run.verdict.map_or("-".into(), |verdict| verdict.to_string());
+        verdict.extend(run.signature.as_ref().filter(|it| it.differs()).map(|_| " (ALTERED)"));
         let cost = Usd::dollars(run.usage.estimated_cost_usd).to_string();
         [
             run.run_id.to_string(),
@@ -166,6 +174,9 @@ fn show_list(runs: &[RunSummary], has_more: bool, wiring: &Wiring) -> Result<()>
         ]
     });
     show(&columns(&[header].into_iter().chain(rows).collect::<Vec<_>>()))?;
+    if runs.iter().filter_map(|run| run.signature.as_ref()).any(|signature| signature.differs()) {
+        say("A run that is marked ALTERED was changed after it was signed; `runs show` says in what.");
+    }
     if has_more {
         say("There are older runs; raise --limit to see them.");
     }
@@ -184,6 +195,8 @@ fn describe(detail: &RunDetail) -> String {
         ("Outcome", Some(run.outcome.to_string())),
         ("Reason", detail.error.clone().or(run.reason.clone())),
         ("Verdict", run.verdict.map(|verdict| verdict.to_string())),
+        ("Signature", run.signature.as_ref().map(|signature| signature.message.clone())),
+        ("Project", run.project.as_ref().map(ToString::to_string)),
         ("Requester", Some(named(&run.requester.subject, run.requester.name.as_deref()))),
         (
             "Performer",
@@ -210,7 +223,11 @@ fn describe(detail: &RunDetail) -> String {
         ]
     });
     let audit = detail.audit.iter().map(|event| {
-        let comment = event.comment.as_deref().map(one_line).unwrap_or_default();
+        let verdict = event.verdict.map(|verdict| verdict.to_string());
+        let ids = (!event.conditions.is_empty()).then(|| first_few(&event.conditions, 3));
+        let comment =
+            Vec::from_iter([verdict, ids, event.comment.as_deref().map(one_line)].into_iter().flatten())
+                .join(": ");
         [
             format!("  {}", minute(event.at)),
             format!("{:?}", event.action).to_lowercase(),
@@ -218,6 +235,10 @@ fn describe(detail: &RunDetail) -> String {
             comment,
         ]
     });
+    let conditions =
+        detail.findings.iter().flatten().map(|it| {
+            [format!("  {}", it.id), it.severity.to_string(), it.status.to_string(), it.title.clone()]
+        });
     // Quoted, so that a request cannot pose as the facts above it.
     let sections = [
         ("Request", block_quote(&detail.request)),
@@ -231,6 +252,8 @@ fn describe(detail: &RunDetail) -> String {
                 .map(block_quote)
                 .unwrap_or_default(),
         ),
+        ("Recalled", detail.recalled.as_deref().map(block_quote).unwrap_or_default()),
+        ("Conditions", columns(&conditions.collect::<Vec<_>>())),
         ("Plan", columns(&plan.collect::<Vec<_>>())),
         ("Why", detail.reasons.iter().map(|reason| format!("  {reason}")).collect::<Vec<_>>().join("\n")),
         ("Audit", columns(&audit.collect::<Vec<_>>())),

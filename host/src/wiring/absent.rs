@@ -47,13 +47,6 @@ impl Wiring {
     }
 }
 
-#[cfg(not(feature = "pptx"))]
-impl Wiring {
-    pub fn renderer(&self, _: Option<&std::path::Path>) -> Result<Arc<dyn squad_ports::DeckRenderer>> {
-        Err(lacks("pptx", "rendering a deck"))
-    }
-}
-
 #[cfg(not(feature = "copilot"))]
 impl Wiring {
     pub(super) fn program(&self, _: &squad_config::Model) -> Result<Arc<dyn ModelProvider>> {

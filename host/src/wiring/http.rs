@@ -31,6 +31,9 @@ impl Wiring {
         let options = squad_protocol::Options {
             pipeline: http.pipeline(),
             business_tools: self.settings.business_tools,
+            notes: self.settings.memory.notes,
+            history: self.settings.memory.history,
+            has_one_client: false,
             reply_deadline: http.reply_deadline,
             store_hint: None,
         };

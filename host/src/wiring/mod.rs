@@ -14,6 +14,7 @@ mod model;
 mod network;
 mod observers;
 pub mod open_files;
+pub(crate) mod signing;
 mod store;
 
 use std::{collections::BTreeMap, sync::Arc};
@@ -144,7 +145,7 @@ impl Wiring {
         }
         Ok(Self {
             settings,
-            casts: Casts { default: Arc::new(cast), named: BTreeMap::new() },
+            casts: Casts::new(cast),
             cast_findings: Vec::new(),
             replacements: Replacements::default(),
             judges: None,
@@ -204,6 +205,8 @@ impl Wiring {
             models,
             decks,
             stored_decks,
+            renderer: self.renderer_on_demand(),
+            signer: self.signer()?,
             datasource,
             observers,
             workspace: (purpose != Purpose::Serve).then(|| Arc::new(squad_workspace::LocalWorkspace) as _),
@@ -226,6 +229,9 @@ impl Wiring {
         let options = squad_protocol::Options {
             pipeline: true,
             business_tools: self.settings.business_tools,
+            notes: self.settings.memory.notes_on_stdio,
+            history: self.settings.memory.history,
+            has_one_client: true,
             reply_deadline: self.settings.http.reply_deadline,
             store_hint: Some(self.store_hint()),
         };

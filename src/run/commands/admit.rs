@@ -11,12 +11,12 @@ use super::{
 use crate::{
     Brief, Caller, Denial, Options, Order, Person,
     budget::{Caps, Usage},
+    decision::Topic,
     run::{Activity, Draft, Effect, Effects, Journal, Performer, Plan, Run, RunHeader, State, Terms},
     text::{first_chars, one_line},
 };
 
 const MAX_TRACEPARENT_BYTES: usize = 128;
-const TITLE_CHARS: usize = 120;
 
 /// A remote caller's pipeline, council or review is always held. A local caller approves a run by starting it.
 pub(crate) fn needs_approval(caller: &Caller, is_pipeline: bool, plan: &Plan) -> bool {
@@ -46,7 +46,7 @@ pub(crate) fn new_run(id: RunId, order: NewRun, requester: Person, now: Timestam
         tool: order.tool,
         requester,
         performer: Performer::Server,
-        title: one_line(&first_chars(order.brief.request(), TITLE_CHARS)),
+        title: one_line(&first_chars(order.brief.request(), RunHeader::TITLE_CHARS)),
         options: order.options,
         plan: order.plan,
         state: State::Paused,
@@ -55,13 +55,22 @@ pub(crate) fn new_run(id: RunId, order: NewRun, requester: Person, now: Timestam
         cleared_wave: 0,
         usage: Usage::default(),
         verdict: None,
+        topic: Some(Topic::of(&order.brief)),
+        closures: Vec::new(),
+        is_signed: false,
         backend_id: None,
         model: None,
         traceparent: order.traceparent.filter(|value| value.len() <= MAX_TRACEPARENT_BYTES),
         created_at: now,
         updated_at: now,
     };
-    Run { header, brief: order.brief, journal: Journal::default() }
+    Run {
+        header,
+        brief: order.brief,
+        journal: Journal::default(),
+        later_closures: Vec::new(),
+        signature: Default::default(),
+    }
 }
 
 /// `hint` leads other processes to the hold's notice until that is delivered.

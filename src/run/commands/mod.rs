@@ -4,6 +4,7 @@
 pub(crate) mod admit;
 pub(crate) mod advance;
 pub(crate) mod cancel;
+pub(crate) mod close;
 pub(crate) mod decide;
 mod finish;
 pub(crate) mod hold;

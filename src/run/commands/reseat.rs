@@ -33,9 +33,12 @@ pub(super) fn reseat(draft: &mut Draft, terms: &Terms<'_>) -> Result<(), Error> 
 fn plan_again(run: &Run, terms: &Terms<'_>) -> Result<Plan, Error> {
     let (plan, options) = (&run.header.plan, &run.header.options);
     if let Some(pinned) = run.pinned() {
-        return replan(pinned, &run.brief, options, terms.cast, terms.policy);
+        return replan(run, pinned, terms.cast, terms.policy);
     }
-    let job = if terms.cast.is_freeform || plan.steps.iter().any(|step| step.duty == Duty::Research) {
+    let job = if terms.cast.is_freeform
+        || !options.teams.is_empty()
+        || plan.steps.iter().any(|step| step.duty == Duty::Research)
+    {
         Job::Pipeline
     } else {
         Job::Review { role: plan.steps[0].casting.role.clone(), council: CouncilAccess::Open }

@@ -7,14 +7,14 @@ use squad_ports::{Decision, RunId, Tier, Timestamp};
 use uuid::Uuid;
 
 use crate::{
-    Brief, Casting, Mode, ModelChoice, Options, Person, Role, Usd,
-    board::AppliedBoard,
+    Brief, Mode, Options, Person, Role, Usd,
     budget::{Prices, Usage},
     council::Verdict,
-    routing::triage::OpenTriage,
+    decision::{Closure, Topic},
+    memory::{Project, Recalled},
     run::{
-        Action, Activity, Attempt, AuditEvent, Duty, Failure, FailureCode, Gate, Hold, Lease, Performer,
-        Plan, Quote, RunHeader, Setback, State, Step, StepId, When,
+        Action, Activity, Attempt, AuditEvent, Failure, FailureCode, Gate, Hold, Lease, Performer, Plan,
+        Quote, RunHeader, Setback, State, StepId,
     },
     storage::{
         Stored,
@@ -32,46 +32,24 @@ pub(crate) struct HeaderForm {
     performer: FormOf<Performer>,
     title: String,
     options: FormOf<Options>,
-    plan: PlanForm,
+    plan: FormOf<Plan>,
     state: FormOf<State>,
     gate: FormOf<Option<Gate>>,
     journal_len: usize,
     cleared_wave: usize,
     usage: FormOf<Usage>,
     verdict: FormOf<Option<Verdict>>,
+    topic: FormOf<Option<Topic>>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    closures: FormOf<Vec<Closure>>,
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    is_signed: bool,
     backend_id: Option<String>,
     model: Option<String>,
     traceparent: Option<String>,
     audit_keys: Vec<String>,
     created_at: Timestamp,
     updated_at: Timestamp,
-}
-
-#[derive(Serialize, Deserialize)]
-struct PlanForm {
-    steps: Vec<StepForm>,
-    reasons: Vec<String>,
-    notes: Vec<String>,
-    lacks_council: bool,
-    cast: Option<String>,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    board: FormOf<Option<AppliedBoard>>,
-    /// The steps that follow the research if a triage that has not ended convenes the council.
-    #[serde(skip_serializing_if = "Option::is_none")]
-    open_triage: Option<Vec<StepForm>>,
-}
-
-#[derive(Serialize, Deserialize)]
-struct StepForm {
-    wave: usize,
-    round: u8,
-    duty: FormOf<Duty>,
-    casting: FormOf<Casting>,
-    when: FormOf<Option<When>>,
-    model: FormOf<Option<ModelChoice>>,
-    turns: Option<u8>,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    part: Option<usize>,
 }
 
 impl Stored for HeaderRecord {
@@ -87,25 +65,16 @@ impl Stored for HeaderRecord {
             performer: header.performer.to_form(),
             title: header.title.clone(),
             options: header.options.to_form(),
-            plan: PlanForm {
-                steps: header.plan.steps.iter().map(StepForm::of).collect(),
-                reasons: header.plan.reasons.clone(),
-                notes: header.plan.notes.clone(),
-                lacks_council: header.plan.lacks_council,
-                cast: header.plan.cast.clone(),
-                board: header.plan.board.to_form(),
-                open_triage: header
-                    .plan
-                    .open_triage
-                    .as_ref()
-                    .map(|open| open.with_council.iter().map(StepForm::of).collect()),
-            },
+            plan: header.plan.to_form(),
             state: header.state.to_form(),
             gate: header.gate.to_form(),
             journal_len: header.journal_len,
             cleared_wave: header.cleared_wave,
             usage: header.usage.to_form(),
             verdict: header.verdict.to_form(),
+            topic: header.topic.to_form(),
+            closures: header.closures.to_form(),
+            is_signed: header.is_signed,
             backend_id: header.backend_id.clone(),
             model: header.model.clone(),
             traceparent: header.traceparent.clone(),
@@ -117,11 +86,7 @@ impl Stored for HeaderRecord {
 
     fn from_form(form: HeaderForm) -> Self {
         let options = Options::from_form(form.options);
-        let PlanForm { steps, reasons, notes, lacks_council, cast, board, open_triage } = form.plan;
-        let read = |steps: Vec<StepForm>| steps.into_iter().map(|step| step.into_step(&options)).collect();
-        let steps = read(steps);
-        let board = Stored::from_form(board);
-        let open_triage = open_triage.map(|steps| OpenTriage { with_council: read(steps) });
+        let plan = form.plan.into_plan(&options);
         let header = RunHeader {
             id: form.id,
             revision: form.revision,
@@ -130,13 +95,16 @@ impl Stored for HeaderRecord {
             performer: Stored::from_form(form.performer),
             title: form.title,
             options,
-            plan: Plan { steps, reasons, notes, lacks_council, cast, board, open_triage },
+            plan,
             state: Stored::from_form(form.state),
             gate: Stored::from_form(form.gate),
             journal_len: form.journal_len,
             cleared_wave: form.cleared_wave,
             usage: Stored::from_form(form.usage),
             verdict: Stored::from_form(form.verdict),
+            topic: Stored::from_form(form.topic),
+            closures: Stored::from_form(form.closures),
+            is_signed: form.is_signed,
             backend_id: form.backend_id,
             model: form.model,
             traceparent: form.traceparent,
@@ -144,39 +112,6 @@ impl Stored for HeaderRecord {
             updated_at: form.updated_at,
         };
         Self { header, audit_keys: form.audit_keys }
-    }
-}
-
-impl StepForm {
-    fn of(Step { wave, duty, casting, when, model, turns, round, part }: &Step) -> Self {
-        Self {
-            wave: *wave,
-            round: *round,
-            duty: duty.to_form(),
-            casting: casting.to_form(),
-            when: Some(when.to_form()),
-            model: Some(model.to_form()),
-            turns: Some(*turns),
-            part: *part,
-        }
-    }
-
-    /// Where a record does not state them, the condition follows from the round, the model from the run's
-    /// options, and the turns from the duty.
-    fn into_step(self, options: &Options) -> Step {
-        let duty = Duty::from_form(self.duty);
-        let implied_when = if self.round == 0 { When::Always } else { When::ConditionsSet };
-        let implied_turns = if matches!(duty, Duty::Ballot | Duty::Backlog) { 2 } else { 1 };
-        Step {
-            wave: self.wave,
-            duty,
-            casting: Casting::from_form(self.casting),
-            when: self.when.map_or(implied_when, When::from_form),
-            model: self.model.map_or_else(|| options.model(), ModelChoice::from_form),
-            turns: self.turns.unwrap_or(implied_turns),
-            round: self.round,
-            part: self.part,
-        }
     }
 }
 
@@ -245,6 +180,8 @@ impl Stored for Attempt {
 pub(crate) struct BriefForm {
     request: Arc<str>,
     context: Option<Arc<str>>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    recalled: FormOf<Option<Recalled>>,
 }
 
 /// What a review pins has records of its own.
@@ -252,16 +189,15 @@ impl Stored for Brief {
     type Form = BriefForm;
 
     fn to_form(&self) -> BriefForm {
-        let Self { request, context, pinned: _ } = self.clone();
-        BriefForm { request, context }
+        let Self { request, context, pinned: _, recalled } = self.clone();
+        BriefForm { request, context, recalled: recalled.to_form() }
     }
 
-    fn from_form(BriefForm { request, context }: BriefForm) -> Self {
-        Self { request, context, pinned: None }
+    fn from_form(BriefForm { request, context, recalled }: BriefForm) -> Self {
+        Self { request, context, pinned: None, recalled: Stored::from_form(recalled) }
     }
 }
 
-stored_struct!(Casting as CastingForm { role: Role, agent: String });
 stored_struct!(Person as PersonForm {
     subject: String,
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -269,6 +205,10 @@ stored_struct!(Person as PersonForm {
 });
 stored_struct!(Options as OptionsForm {
     squad: Option<String>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    teams: Vec<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    project: Option<Project>,
     profile: Option<String>,
     tier: Option<Tier>,
     owner: Option<String>,
@@ -281,26 +221,7 @@ stored_struct!(Options as OptionsForm {
 });
 stored_enum!(Mode as ModeForm { Interactive = "interactive", Autonomous = "autonomous", Autopilot = "autopilot" });
 stored_enum!(Performer as PerformerForm { Server = "server", Client = "host" });
-stored_enum!(When as WhenForm { Always = "always", ConditionsSet = "conditions_set", Contested = "contested" });
-stored_enum!(ModelChoice as ModelChoiceForm { Default = "default", Fast = "fast", Named(name: String) = "named" });
 stored_enum!(Verdict as VerdictForm { Go = "Go", GoWithConditions = "Go-With-Conditions", Stop = "Stop" });
-stored_enum!(Duty as DutyForm {
-    Intake = "intake",
-    Research = "research",
-    Advice = "advice",
-    Plan = "plan",
-    Ballot = "ballot",
-    Revision = "revision",
-    Deliverable = "deliverable",
-    Review = "review",
-    Backlog = "backlog",
-    Answer = "answer",
-    BusinessPlan = "business-plan",
-    Findings = "findings",
-    Challenge = "challenge",
-    Triage = "triage",
-});
-
 stored_enum!(State as StateForm {
     Held(hold: Hold) = "held",
     Running(activity: Activity) = "running",
@@ -359,6 +280,10 @@ stored_struct!(AuditEvent as AuditEventForm {
     comment: Option<String>,
     worst_case: Option<Usd>,
     expected: Option<Usd>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    verdict: Option<Verdict>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    conditions: Vec<String>,
 });
 stored_enum!(Action as ActionForm {
     Held = "held",
@@ -368,4 +293,7 @@ stored_enum!(Action as ActionForm {
     Continued = "continued",
     Cancelled = "cancelled",
     Retried = "retried",
+    Decided = "decided",
+    Fixed = "fixed",
+    Waived = "waived",
 });

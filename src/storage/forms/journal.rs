@@ -2,6 +2,7 @@ use squad_ports::Timestamp;
 
 use crate::{
     Role,
+    attestation::Envelope,
     backlog::{Backlog, Epic, Story, Task},
     budget::Usage,
     council::{Ballot, Risk, Unreadable, Vote},
@@ -14,6 +15,7 @@ use crate::{
 stored_enum!(Entry as EntryForm {
     Answer(answer: Answer) = "answer",
     Feedback { wave: usize, text: String } = "feedback",
+    Signature(envelope: Envelope) = "signature",
 });
 stored_struct!(Answer as AnswerForm {
     step: StepId,
@@ -79,5 +81,7 @@ stored_struct!(#[serde(rename_all = "camelCase")] Story as StoryForm {
     estimate: Option<String>,
     tasks: Vec<Task>,
     condition_of: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    condition_id: Option<String>,
 });
 stored_struct!(Task as TaskForm { title: String, description: String });

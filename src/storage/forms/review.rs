@@ -7,7 +7,8 @@ use squad_ports::workspace::{Revisions, Skipped};
 use crate::{
     board::{Citation, Standard},
     review::{
-        Challenge, Check, Flaw, Kind, Part, Piece, Place, Raised, Room, Ruling, SeatAnswer, Served, Severity,
+        Challenge, Check, Flaw, Kind, Part, Piece, Place, Raised, Recheck, Room, Ruling, SeatAnswer, Served,
+        Severity,
     },
     storage::{
         form::{stored_enum, stored_newtype, stored_struct},
@@ -40,6 +41,8 @@ stored_struct!(SeatAnswer as SeatAnswerForm {
     findings: Vec<Raised>,
     flaw: Option<Flaw>,
     served: Vec<Served>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    earlier: Vec<Recheck>,
     is_last: bool,
 });
 stored_newtype!(Served(String));

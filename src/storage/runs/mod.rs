@@ -1,17 +1,21 @@
 //! A run in the store: a header, a brief, a record for each entry of its journal, and its places in the index.
 
+mod follow_ups;
+mod listing;
+mod outline;
 mod pinned;
 mod removal;
 mod snapshot;
 
+pub(crate) use outline::Outline;
 pub(crate) use pinned::PinnedRecord;
 pub(crate) use removal::Removal;
-use squad_ports::{BadRecord, RunId, StoreError, TenantId, record::FIRST_FORMAT};
+use squad_ports::{BadRecord, Flaw, RunId, StoreError, TenantId, record::FIRST_FORMAT};
 
 use super::{Records, Storage, keys, skip_unreadable};
 use crate::{
     Caller, Error,
-    run::{AuditEvent, Entry, FailureCode, Hint, Journal, Outcome, Run, RunHeader},
+    run::{Action, AuditEvent, Entry, FailureCode, Hint, Journal, Outcome, Run, RunHeader, RunName},
 };
 
 /// The format in which reviews first appear.
@@ -19,19 +23,39 @@ const REVIEW_FORMAT: u32 = 2;
 /// The same for boards and triage. An older process would drive such a run without its standards.
 const BOARD_FORMAT: u32 = 3;
 
+/// The same for follow-ups, memory, federation and signatures, and for the audit of verdicts and conditions.
+pub(super) const DECISION_FORMAT: u32 = 4;
+
 /// The oldest that can hold `run`, so that older processes on the store read all that they can.
 fn format_of(run: &RunHeader) -> u32 {
     let plan = &run.plan;
     let has_late_code = run.failure().is_some_and(|failure| {
         matches!(failure.code, FailureCode::PromptTooLarge | FailureCode::PromptTruncated)
     });
-    if plan.board.is_some() || plan.triage_step().is_some() || has_late_code {
+    let options = &run.options;
+    if plan.since.is_some() || run.is_signed || options.project.is_some() || !options.teams.is_empty() {
+        DECISION_FORMAT
+    } else if plan.board.is_some() || plan.triage_step().is_some() || has_late_code {
         BOARD_FORMAT
     } else if plan.is_review() {
         REVIEW_FORMAT
     } else {
         FIRST_FORMAT
     }
+}
+
+fn audit_format(event: &AuditEvent) -> u32 {
+    if matches!(event.action, Action::Decided | Action::Fixed | Action::Waived) {
+        DECISION_FORMAT
+    } else {
+        FIRST_FORMAT
+    }
+}
+
+fn incomplete(id: RunId) -> StoreError {
+    StoreError::Unreadable(format!(
+        "part of the run {id} is missing from the store; restore it from a backup"
+    ))
 }
 
 pub(crate) struct HeaderRecord {
@@ -56,6 +80,18 @@ impl Storage {
         let header = self.runs(caller.tenant()).header(id).await?;
         header.filter(|header| caller.may_see(&header.requester)).ok_or(Error::NotFound)
     }
+
+    /// The one run that `name` stands for. Only an operator may give a part of an id.
+    pub(crate) async fn find_run(&self, caller: &Caller, name: &RunName) -> Result<RunId, Error> {
+        let prefix = match name {
+            RunName::Whole(id) => return Ok(*id),
+            RunName::Prefix(_) if !caller.is_operator() => return Err(Error::NotFound),
+            RunName::Prefix(prefix) => prefix,
+        };
+        let headers = self.of(caller.tenant()).walk(&keys::headers_from(prefix));
+        let keys = headers.at_most(RunName::MOST_LISTED).keys().await?;
+        RunName::choose(keys.iter().filter_map(|key| key.name.parse().ok()).collect())
+    }
 }
 
 impl RunRecords<'_> {
@@ -75,21 +111,27 @@ impl RunRecords<'_> {
     /// The run whose header this is. Only what `known` lacks is read, and the rest is shared with it.
     pub(crate) async fn load(&self, header: RunHeader, known: Option<&Run>) -> Result<Run, StoreError> {
         let id = header.id;
-        let incomplete = || {
-            StoreError::Unreadable(format!(
-                "part of the run {id} is missing from the store; restore it from a backup"
-            ))
-        };
-        let (brief, mut journal) = match known {
-            Some(known) => (known.brief.clone(), known.journal.first(header.journal_len)),
+        let brief = match known {
+            Some(known) => known.brief.clone(),
             None => {
-                let mut brief = self.records.get(&keys::brief(id)).await?.ok_or_else(incomplete)?.value;
+                let mut brief =
+                    self.records.get(&keys::brief(id)).await?.ok_or_else(|| incomplete(id))?.value;
                 if header.plan.is_review() {
-                    brief.pinned = Some(self.pinned(&header).await?.ok_or_else(incomplete)?.into());
+                    brief.pinned = Some(self.pinned(&header).await?.ok_or_else(|| incomplete(id))?.into());
                 }
-                (brief, Journal::default())
+                brief
             }
         };
+        let journal = self.journal(&header, known.map(|known| &known.journal)).await?;
+        let later_closures = self.later_closures(&header).await?;
+        let signature = self.check_signature(&header, &journal, Some(&brief));
+        Ok(Run { header, brief, journal, later_closures, signature })
+    }
+
+    /// Only what `known` lacks is read.
+    async fn journal(&self, header: &RunHeader, known: Option<&Journal>) -> Result<Journal, StoreError> {
+        let id = header.id;
+        let mut journal = known.map(|known| known.first(header.journal_len)).unwrap_or_default();
         let last_known = journal.0.len().checked_sub(1).map(|position| keys::entry(id, position));
         let missing = self
             .records
@@ -104,9 +146,18 @@ impl RunRecords<'_> {
             journal.push(found.value);
         }
         if journal.0.len() < header.journal_len {
-            return Err(incomplete());
+            return Err(incomplete(id));
         }
-        Ok(Run { header, brief, journal })
+        Ok(journal)
+    }
+
+    /// For a list that goes on without the run.
+    pub(crate) fn unreadable(&self, id: RunId, why: &str) -> BadRecord {
+        BadRecord::new(
+            &keys::header(id).raw,
+            Flaw::Damaged,
+            &format!("is of a run that cannot be read: {why}"),
+        )
     }
 
     /// Oldest first.

@@ -29,6 +29,7 @@ impl RunRecords<'_> {
         }
         self.records.clear_all(&keys::journal(id)).await?;
         self.records.clear_all(&keys::subject_files(id)).await?;
+        self.records.clear_all(&keys::follow_ups(id)).await?;
         let last =
             vec![keys::brief(id).clear(), keys::pinned(id).clear(), Write { key: listing, op: Op::Clear }];
         self.records.commit(last).await?;

@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use squad_ports::{BadRecord, Flaw, Record, StoreError, Version, Write};
 
-use super::{HeaderRecord, RunRecords, format_of, pinned};
+use super::{HeaderRecord, RunRecords, audit_format, follow_ups, format_of, pinned};
 use crate::{
     Error,
     budget::{Ledger, Month, Occupancy},
@@ -96,7 +96,7 @@ impl Snapshot {
     }
 
     pub(crate) fn writes(self, draft: &Draft, audit: &[AuditEvent]) -> Vec<Write> {
-        let Run { header, brief, journal } = &draft.run;
+        let Run { header, brief, journal, .. } = &draft.run;
         let (old, version) = self.header.map(|found| (found.value, found.version)).unzip();
         let mut writes = Vec::from_iter(old.is_none().then(|| keys::brief(header.id).create(brief)));
         let newly_pinned = draft.run.pinned().filter(|_| old.is_none());
@@ -122,9 +122,11 @@ impl Snapshot {
             }
         }
 
+        let had_verdict = old.as_ref().is_some_and(|old| old.header.verdict.is_some());
+        writes.extend(follow_ups::link(header).filter(|_| header.verdict.is_some() && !had_verdict));
         let mut audit_keys = old.map(|old| old.audit_keys).unwrap_or_default();
         for event in audit {
-            let key = keys::audit_event(event, audit_keys.len());
+            let key = keys::audit_event(event, audit_keys.len()).in_format(audit_format(event));
             writes.push(key.create(event));
             audit_keys.push(key.raw.name);
         }

@@ -1,7 +1,7 @@
 //! A review as GitHub Actions shows it: workflow commands that become annotations, and a summary.
 
-use super::{Review, explanation, markdown};
-use crate::{review::Severity, text::printable};
+use super::{Review, explanation};
+use crate::{decision::Status, review::Severity, text::printable, views::record::markdown};
 
 const NO_VERDICT: &str = "No verdict";
 
@@ -13,11 +13,14 @@ impl Review<'_> {
             Some(_) => format!("{label} {text} {}", self.extent(&self.coverage())),
             None => error(&text),
         }];
+        lines.extend(
+            self.since_report().map(|since| since.line()).map(|(label, text)| format!("{label} {text}")),
+        );
         let caution = |text: &String| command("warning", &[("title", "Caution".into())], text);
         lines.extend(self.cautions().iter().map(caution));
-        for finding in &self.decision.findings {
+        for finding in self.decision.findings.iter().filter(|finding| self.status(finding) != Status::Fixed) {
             let level = match finding.severity() {
-                _ if finding.waiver().is_some() => "notice",
+                _ if self.status(finding) == Status::Waived => "notice",
                 Severity::Blocker => "error",
                 Severity::Condition => "warning",
                 Severity::Note => "notice",
@@ -31,7 +34,7 @@ impl Review<'_> {
             lines.push(command(
                 level,
                 &properties,
-                format!("{}\n{}", explanation(finding), finding.id).trim_start(),
+                format!("{}\n{}", explanation(self, finding), finding.id).trim_start(),
             ));
         }
         lines.join("\n")

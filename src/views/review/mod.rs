@@ -1,8 +1,8 @@
 //! A review's decision, for people and for programs.
 
+mod follow_up;
 pub mod github;
-mod markdown;
-pub mod record;
+mod record;
 pub mod report;
 pub mod sarif;
 
@@ -10,10 +10,11 @@ use squad_ports::workspace::Form;
 
 use crate::{
     board::Citation,
+    decision::{Closure, Status, Tracked},
     review::{Challenge, Decision, Finding, Lowering, Pinned, Severity, Subject, Waiving, shown_path},
     run::{Run, State},
     text::{counted, one_line},
-    views::report::failure_message,
+    views::{record::facts::closure_line, report::failure_message},
 };
 
 /// A run that is a review, with its findings as they stand.
@@ -21,6 +22,7 @@ pub struct Review<'a> {
     pub run: &'a Run,
     pub pinned: &'a Pinned,
     pub decision: Decision,
+    tracked: Vec<Tracked>,
 }
 
 /// Where another tool can show a finding.
@@ -31,11 +33,32 @@ struct Anchor<'a> {
 
 impl<'a> Review<'a> {
     pub fn of(run: &'a Run) -> Option<Self> {
-        Some(Self { run, pinned: run.pinned()?, decision: Decision::of(&run.header.plan, &run.journal) })
+        Some(Self {
+            run,
+            pinned: run.pinned()?,
+            decision: Decision::of(&run.header.plan, &run.journal),
+            tracked: run.conditions(),
+        })
     }
 
     fn subject(&self) -> &'a Subject {
         &self.pinned.subject
+    }
+
+    /// Who has closed `finding` since the verdict was given.
+    fn later_closure(&self, finding: &Finding) -> Option<&Closure> {
+        let tracked = self.tracked.iter().find(|tracked| tracked.condition.id == finding.id)?;
+        tracked.closure.as_ref().filter(|_| finding.is_open())
+    }
+
+    /// As it is today.
+    fn status(&self, finding: &Finding) -> Status {
+        self.later_closure(finding).map_or(finding.status(), |closure| closure.resolution.into())
+    }
+
+    /// Why it is waived or closed, or is no longer waived: a label and a text each.
+    fn closing_lines(&self, finding: &Finding) -> Vec<(String, String)> {
+        waiver_line(finding).into_iter().chain(self.later_closure(finding).map(closure_line)).collect()
     }
 
     /// A line for each finding of `severity`.
@@ -60,13 +83,21 @@ impl<'a> Review<'a> {
     }
 
     fn tally(&self) -> String {
-        let waived = self.decision.findings.len() - self.decision.open().count();
+        let waived =
+            self.decision.findings.iter().filter(|finding| finding.status() == Status::Waived).count();
         let counts = [Severity::Blocker, Severity::Condition, Severity::Note]
             .map(|severity| (self.decision.with_severity(severity).count(), severity.name()));
         let some = counts.iter().filter(|(count, _)| *count > 0).map(|(count, name)| counted(*count, name));
         let tally =
             some.chain((waived > 0).then(|| format!("{waived} waived"))).collect::<Vec<_>>().join(", ");
-        if tally.is_empty() { "No findings.".into() } else { format!("{tally}.") }
+        let closed =
+            self.decision.findings.iter().filter(|finding| self.later_closure(finding).is_some()).count();
+        match (tally.is_empty(), closed) {
+            (true, _) if self.decision.findings.is_empty() => "No findings.".into(),
+            (true, _) => "No findings are open.".into(),
+            (false, 0) => format!("{tally}."),
+            (false, closed) => format!("{tally}; {closed} closed since."),
+        }
     }
 
     /// None for a file that is gone or was never there.
@@ -90,27 +121,19 @@ impl<'a> Review<'a> {
 fn place(finding: &Finding) -> Option<String> {
     let path = shown_path(&finding.path);
     match finding.check.place() {
-        Some(place) => Some(place_in(&path, place)),
+        Some(place) => Some(place.shown_in(&finding.path)),
         None => (!path.is_empty()).then(|| path.into()),
-    }
-}
-
-fn place_in(path: &str, place: &crate::review::Place) -> String {
-    match &place.section {
-        Some(section) => format!("{path}, {section}"),
-        None if place.line == place.end_line => format!("{path}:{}", place.line),
-        None => format!("{path}:{}-{}", place.line, place.end_line),
     }
 }
 
 /// Why it counts for less than it was raised as, if it does.
 fn why_lowered(finding: &Finding) -> Option<String> {
-    match (finding.lowering()?, &finding.ruling) {
+    match (finding.lowering().filter(|_| finding.severity() < finding.raised_as())?, &finding.ruling) {
         (
             Lowering::Refuted,
             Some(crate::review::Ruling { challenge: Challenge::Refuted { path, place }, why, .. }),
         ) => {
-            let place = place_in(&shown_path(path), place);
+            let place = place.shown_in(path);
             Some(format!("The challenger refuted it from {place}. {}", one_line(why)).trim_end().into())
         }
         _ => Some("The words that it quotes were not found.".into()),
@@ -120,19 +143,20 @@ fn why_lowered(finding: &Finding) -> Option<String> {
 /// The rule that it breaks, and where that is written.
 fn cited_rule(finding: &Finding) -> Option<String> {
     let Citation { path, place } = finding.standard()?;
-    Some(format!("“{}” ({})", one_line(&place.excerpt), place_in(&shown_path(path), place)))
+    Some(format!("“{}” ({})", one_line(&place.excerpt), place.shown_in(path)))
 }
 
 /// Such as `Waived until 2027-03-01:`, and why.
-fn waiver_line(finding: &Finding) -> Option<(String, &str)> {
+fn waiver_line(finding: &Finding) -> Option<(String, String)> {
     Some(match finding.waiving.as_ref()? {
-        Waiving::Holds(waiver) => (format!("Waived until {}:", waiver.until), &waiver.why),
-        Waiving::Ended(waiver) => (format!("Its waiver ended on {}:", waiver.until), &waiver.why),
+        Waiving::Holds(waiver) => (format!("Waived until {}:", waiver.until), waiver.why.clone()),
+        Waiving::Ended(waiver) => (format!("Its waiver ended on {}:", waiver.until), waiver.why.clone()),
+        Waiving::Granted(closure) => closure_line(closure),
     })
 }
 
 /// All that is said of a finding but its title and place, as plain text.
-fn explanation(finding: &Finding) -> String {
+fn explanation(review: &Review<'_>, finding: &Finding) -> String {
     let mut lines = Vec::new();
     for (said, number) in finding.statements.iter().zip(0..) {
         lines.extend((number > 0).then(|| format!("Also, from {}: {}", said.seat, said.title)));
@@ -140,7 +164,8 @@ fn explanation(finding: &Finding) -> String {
         lines.extend((!said.fix.is_empty()).then(|| format!("Fix: {}", said.fix)));
     }
     lines.extend(cited_rule(finding).map(|rule| format!("Standard: {rule}")));
-    lines.extend(waiver_line(finding).map(|(label, why)| format!("{label} {why}")));
+    let labelled = follow_up::line(finding).into_iter().chain(review.closing_lines(finding));
+    lines.extend(labelled.map(|(label, text)| format!("{label} {text}")));
     let removed = finding.check.place().filter(|place| place.removed_before.is_some());
     lines.extend(
         removed.map(|place| format!("It is about lines that the change removes:\n{}", place.excerpt)),

@@ -1,63 +1,18 @@
-//! The decision record, as blocks that Markdown and a terminal each draw in their own way.
-//!
-//! Its first screen is enough: what was judged, the verdict, and each blocker and condition once.
+//! The record of a review. Its first screen is enough: what was judged, the verdict, and each blocker and condition once.
 
-use super::{Review, cited_rule, markdown, place, report::Coverage, waiver_line, why_lowered};
+use super::{Review, cited_rule, follow_up, place, report::Coverage, why_lowered};
 use crate::{
-    council::Verdict,
-    review::{Challenge, Check, Finding, Kind, Place, Severity, shown_path},
-    run::{Performer, Reading},
-    text::{comma_list, counted, first_few, one_line},
+    review::{Carried, Challenge, Check, Finding, FollowUp, Kind, Place, shown_path},
+    run::Reading,
+    text::{comma_list, counted},
+    views::record::{
+        self, Block,
+        facts::{self, first_paths},
+        finding_heading, heading, item, markdown, paragraph,
+    },
 };
 
 const EXCERPT_LINES: usize = 12;
-/// The JSON has every path.
-const MOST_PATHS: usize = 10;
-
-/// Every text in one is plain, whoever wrote it.
-#[derive(Debug, Clone, PartialEq, Eq)]
-pub enum Block {
-    Title(String),
-    Outcome {
-        verdict: Option<Verdict>,
-        label: String,
-        text: String,
-    },
-    Heading {
-        severity: Option<Severity>,
-        text: String,
-    },
-    /// Where a finding is, and what else identifies it.
-    Byline {
-        place: Option<String>,
-        facts: String,
-    },
-    /// `first_line` is `None` where lines cannot be counted.
-    Excerpt {
-        first_line: Option<u32>,
-        lines: Vec<String>,
-    },
-    Paragraph {
-        label: String,
-        text: String,
-    },
-    Item {
-        label: String,
-        text: String,
-    },
-}
-
-fn paragraph(label: impl Into<String>, text: &str) -> Option<Block> {
-    (!text.trim().is_empty()).then(|| Block::Paragraph { label: label.into(), text: one_line(text) })
-}
-
-fn item(label: &str, text: impl AsRef<str>) -> Block {
-    Block::Item { label: label.into(), text: one_line(text.as_ref()) }
-}
-
-fn heading(text: &str) -> Block {
-    Block::Heading { severity: None, text: text.into() }
-}
 
 impl Review<'_> {
     pub fn markdown(&self) -> String {
@@ -69,13 +24,16 @@ impl Review<'_> {
         let coverage = self.coverage();
         let (label, text) = self.outcome();
         let mut blocks = vec![
-            Block::Title(format!("Review of {}", self.subject().title())),
+            Block::Title(record::title(self.run)),
             Block::Outcome {
                 verdict: header.verdict,
                 label,
                 text: format!("{text} {}", self.extent(&coverage)),
             },
         ];
+        blocks.extend(
+            self.since_report().map(|since| since.line()).and_then(|(label, text)| paragraph(label, &text)),
+        );
         blocks.extend(self.cautions().iter().filter_map(|caution| paragraph("Caution:", caution)));
         for finding in &self.decision.findings {
             blocks.extend(self.finding(finding));
@@ -98,8 +56,10 @@ impl Review<'_> {
         text + "."
     }
 
-    pub(super) fn cautions(&self) -> Vec<String> {
-        let mut cautions = self.run.header.plan.notes.clone();
+    pub(in crate::views) fn cautions(&self) -> Vec<String> {
+        let mut cautions = Vec::from_iter(
+            self.run.signature.caution().into_iter().chain(self.run.header.plan.notes.clone()),
+        );
         let progress = self.run.progress();
         for (id, step) in self.run.header.plan.steps.iter().enumerate() {
             let Some(answer) = progress.final_answer(id) else { continue };
@@ -115,24 +75,25 @@ impl Review<'_> {
     }
 
     fn finding(&self, finding: &Finding) -> Vec<Block> {
-        let severity = finding.severity();
         let lead = finding.lead();
-        let label = match severity {
-            Severity::Blocker => "Blocker",
-            Severity::Condition => "Condition",
-            Severity::Note => "Note",
-        };
-        let heading = match finding.waiver() {
-            Some(_) => heading(&format!("Waived {severity}: {}", lead.title)),
-            None => Block::Heading { severity: Some(severity), text: format!("{label}: {}", lead.title) },
-        };
-        let mut blocks =
-            vec![heading, Block::Byline { place: place(finding), facts: self.facts_of(finding) }];
+        let mut blocks = vec![
+            finding_heading(finding.severity(), self.status(finding), &lead.title),
+            Block::Byline { place: place(finding), facts: self.facts_of(finding) },
+        ];
+        let follow_up = follow_up::line(finding).and_then(|(label, text)| paragraph(label, &text));
+        if let Some(Carried { follow_up: FollowUp::Fixed { evidence, .. }, .. }) = &finding.carried {
+            blocks.extend(follow_up);
+            blocks.extend(evidence.iter().map(|(_, place)| excerpt(place)));
+            return blocks;
+        }
         blocks.extend(finding.check.place().map(excerpt));
         blocks.extend(paragraph("Why:", &lead.why));
         blocks.extend(cited_rule(finding).and_then(|rule| paragraph("Standard:", &rule)));
         blocks.extend(paragraph("Fix:", &lead.fix));
-        blocks.extend(waiver_line(finding).and_then(|(label, why)| paragraph(label, why)));
+        blocks.extend(follow_up);
+        blocks.extend(
+            self.closing_lines(finding).into_iter().filter_map(|(label, why)| paragraph(label, &why)),
+        );
         for said in
             finding.statements[1..].iter().filter(|said| (&said.title, &said.why) != (&lead.title, &lead.why))
         {
@@ -144,7 +105,7 @@ impl Review<'_> {
             let text = format!("{}. {} {fix}", said.title.trim_end_matches('.'), said.why);
             blocks.extend(paragraph(format!("Also, from {}:", said.seat), &text));
         }
-        if let Some(why) = why_lowered(finding).filter(|_| severity < finding.raised_as()) {
+        if let Some(why) = why_lowered(finding) {
             blocks.extend(paragraph(format!("Raised as a {}.", finding.raised_as()), &why));
         }
         match finding.ruling.as_ref().map(|ruling| &ruling.challenge) {
@@ -159,7 +120,9 @@ impl Review<'_> {
     fn facts_of(&self, finding: &Finding) -> String {
         let check = match &finding.check {
             Check::Quoted(place) => place.removed_before.map(|_| "removed by the change"),
+            _ if finding.is_fixed() => None,
             Check::Omission => Some("an omission"),
+            Check::NotFound(_) if finding.carried.is_some() => Some("its earlier quote is no longer found"),
             Check::NotFound(_) => Some("quote not found"),
         };
         let challenge = match finding.ruling.as_ref().map(|ruling| &ruling.challenge) {
@@ -168,7 +131,8 @@ impl Review<'_> {
             _ => None,
         };
         let seats = comma_list(finding.seats());
-        [check, Some(&seats), challenge, Some(&finding.id)]
+        let is_new = self.run.header.plan.since.is_some() && finding.carried.is_none();
+        [is_new.then_some("new"), check, Some(&seats), challenge, Some(&finding.id)]
             .into_iter()
             .flatten()
             .collect::<Vec<_>>()
@@ -176,32 +140,13 @@ impl Review<'_> {
     }
 
     fn facts(&self) -> Vec<Block> {
-        let header = &self.run.header;
-        let usage = header.usage;
         let parts = self.pinned.parts.len();
         let parts = if parts > 1 { format!(", in {parts} parts") } else { String::new() };
-        let cost = format!("{} ({} tokens in, {} out)", usage.cost, usage.tokens.input, usage.tokens.output);
-        let is_hosted = header.performer == Performer::Client;
-        let approver = header.gate.as_ref().and_then(|gate| gate.decision.as_ref());
-        let digest = header.plan.board_digest().map(|digest| format!(" ({digest})"));
-        let standards =
-            header.plan.board.as_ref().map(|board| &board.standards[..]).filter(|paths| !paths.is_empty());
-        let facts = [
-            ("Seats:", Some(comma_list(self.seats()) + &parts)),
-            ("Cast:", header.plan.cast.clone()),
-            ("Board:", Some(format!("{}{}", header.plan.board_label(), digest.unwrap_or_default()))),
-            ("Standards:", standards.map(first_paths)),
-            (
-                "Model:",
-                crate::views::report::models(self.run)
-                    .or(is_hosted.then(|| "the client's own; this server checked its quotes".into())),
-            ),
-            ("Decided at the gate by:", approver.map(|by| by.by_name.clone().unwrap_or(by.by.clone()))),
-            ("Cost:", (!is_hosted).then_some(cost)),
-            ("Run:", Some(header.id.to_string())),
-            ("Subject:", Some(self.subject().digest.clone())),
-        ];
-        facts.into_iter().filter_map(|(label, text)| Some(item(label, text?))).collect()
+        let seats = item("Seats:", comma_list(self.seats()) + &parts);
+        let branch = self.subject().revisions.as_ref().and_then(|revisions| revisions.branch.clone());
+        let asked = [("Request:", record::request(self.run)), ("Branch:", branch)];
+        let asked = asked.into_iter().filter_map(|(label, text)| Some(item(label, text?))).collect();
+        [asked, vec![seats], facts::of(self.run), vec![item("Subject:", &self.subject().digest)]].concat()
     }
 }
 
@@ -218,10 +163,6 @@ fn coverage_items(coverage: &Coverage) -> Vec<Block> {
         .filter(|(_, names)| !names.is_empty())
         .map(|(label, names)| item(label, first_paths(names)))
         .collect()
-}
-
-fn first_paths(paths: &[String]) -> String {
-    first_few(paths, MOST_PATHS)
 }
 
 /// Without the indentation that its lines share.

@@ -5,11 +5,17 @@ use std::collections::BTreeSet;
 use serde::Serialize;
 use squad_ports::workspace::Skipped;
 
-use super::{Review, why_lowered};
+use super::{
+    Review,
+    follow_up::{self, SinceReport},
+    why_lowered,
+};
 use crate::{
     Role,
-    review::{Challenge, Check, Finding, Kind, Place, Severity, Statement, Waiving},
+    decision::Status,
+    review::{Carried, Challenge, Check, Finding, FollowUp, Kind, Place, Severity, Statement, Waiving},
     run::Duty,
+    views::report::ClosureReport,
 };
 
 #[derive(Debug, Serialize)]
@@ -18,6 +24,8 @@ pub struct ReviewReport {
     pub subject: SubjectReport,
     pub seats: Vec<Role>,
     pub findings: Vec<FindingReport>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub since: Option<SinceReport>,
     pub coverage: Coverage,
     /// The files by which the change would alter its own judges.
     #[serde(skip_serializing_if = "Vec::is_empty")]
@@ -73,7 +81,7 @@ pub struct FindingReport {
     /// Why `severity` is below `raisedAs`.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub lowered: Option<String>,
-    /// What a refutation rests on.
+    /// What a refutation or a fix rests on.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub evidence: Option<Evidence>,
     /// The other words under which it was raised.
@@ -81,8 +89,16 @@ pub struct FindingReport {
     pub also: Vec<StatementReport>,
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub duplicates: Vec<String>,
-    /// `open` or `waived`.
-    pub status: &'static str,
+    pub status: Status,
+    /// For a finding of an earlier run, why it is fixed or still open.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub follow_up: Option<String>,
+    /// What such a finding quoted then, if those words are not found now.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub earlier_quote: Option<String>,
+    /// The operator who closed or waived it, or the later review that found it fixed.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub closure: Option<ClosureReport>,
     /// Also one that has ended.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub waiver: Option<WaiverReport>,
@@ -137,6 +153,7 @@ impl Review<'_> {
             subject: self.subject_report(),
             seats: self.seats(),
             findings: self.decision.findings.iter().map(|finding| self.finding_report(finding)).collect(),
+            since: self.since_report(),
             coverage: self.coverage(),
             board_changes: self.pinned.board_changes.clone(),
         }
@@ -180,12 +197,17 @@ impl Review<'_> {
 
     fn finding_report(&self, finding: &Finding) -> FindingReport {
         let Statement { title, why, fix, .. } = finding.lead().clone();
-        let evidence = match finding.ruling.as_ref().map(|ruling| &ruling.challenge) {
-            Some(Challenge::Refuted { path, place }) => {
+        let evidence = match (finding.ruling.as_ref().map(|ruling| &ruling.challenge), &finding.carried) {
+            (Some(Challenge::Refuted { path, place }), _)
+            | (_, Some(Carried { follow_up: FollowUp::Fixed { evidence: Some((path, place)), .. }, .. })) => {
                 Some(Evidence { path: path.clone(), place: place.into() })
             }
             _ => None,
         };
+        // Lines that were removed are found again only in a diff, and their absence elsewhere shows no fix.
+        let earlier = finding.carried.as_ref().map(|carried| &carried.earlier.condition);
+        let earlier = earlier
+            .filter(|it| finding.check.place().is_none() && !it.quotes_removed_lines && !it.quote.is_empty());
         let others = finding.statements[1..].iter().cloned();
         FindingReport {
             id: finding.id.clone(),
@@ -207,16 +229,22 @@ impl Review<'_> {
             } else {
                 "upheld"
             }),
-            lowered: why_lowered(finding).filter(|_| finding.severity() < finding.raised_as()),
+            lowered: why_lowered(finding),
             evidence,
             also: others
                 .map(|Statement { seat, title, why, fix, .. }| StatementReport { seat, title, why, fix })
                 .collect(),
             duplicates: finding.duplicates.clone(),
-            status: if finding.waiver().is_some() { "waived" } else { "open" },
-            waiver: finding.waiving.as_ref().map(|(Waiving::Holds(waiver) | Waiving::Ended(waiver))| {
-                WaiverReport { why: waiver.why.clone(), until: waiver.until.to_string() }
-            }),
+            status: self.status(finding),
+            follow_up: follow_up::line(finding).map(|(_, text)| text),
+            earlier_quote: earlier.map(|earlier| earlier.quote.clone()),
+            closure: self.later_closure(finding).or(finding.operators_waiver()).map(Into::into),
+            waiver: match &finding.waiving {
+                Some(Waiving::Holds(waiver) | Waiving::Ended(waiver)) => {
+                    Some(WaiverReport { why: waiver.why.clone(), until: waiver.until.to_string() })
+                }
+                Some(Waiving::Granted(_)) | None => None,
+            },
             standard: finding.standard().map(|rule| StandardReport {
                 standard: rule.place.quote.clone(),
                 standard_path: rule.path.clone(),

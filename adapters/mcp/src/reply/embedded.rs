@@ -5,9 +5,9 @@ use squad_catalog::Tool;
 use squad_core::{
     Cast, Error,
     run::{Ending, HOLD_DAYS, Next, Outcome, Performer, Run, State, When},
-    text::{comma_list, first_chars},
+    text::{comma_list, first_chars, shortened},
     views::{
-        report::{self, Grounds, RunSummary, StepStatus},
+        report::{self, Grounds, RunSummary, StepStatus, TrackedReport},
         review::Review,
     },
 };
@@ -41,6 +41,9 @@ pub fn run(run: &Run, tool: Option<&Tool>, cast: &Cast, paging: Paging) -> Resul
     let mut structured = result.block(next.as_deref());
     structured["message"] =
         [headline(run)].into_iter().chain(next.as_deref().map(more)).collect::<Vec<_>>().join(" ").into();
+    if let Some(findings) = TrackedReport::of_council(run).filter(|_| is_first_page) {
+        structured["findings"] = json!(findings);
+    }
     if !due.is_empty() {
         structured["dueSteps"] = due.into();
     } else if !artifact.is_empty() {
@@ -128,8 +131,10 @@ pub fn headline(run: &Run) -> String {
         State::Cancelled { expired: false } => format!("was cancelled after {done}."),
     };
     let verdict = header.verdict.map(|verdict| format!("Verdict: {verdict}."));
-    verdict
+    run.signature
+        .caution()
         .into_iter()
+        .chain(verdict)
         .chain([format!("Run {} {standing}", header.id)])
         .chain(
             (header.performer == Performer::Client && run.pinned().is_none()).then(|| ENFORCED_NOTE.into()),
@@ -190,7 +195,15 @@ impl RunResult<'_> {
         let run = self.run;
         let header = &run.header;
         let progress = run.progress();
-        let summary = RunSummary::from(header);
+        let summary = RunSummary::new(header, &run.signature);
+        // Their whole words are in `conditions` and `blockingIssues`, and this block takes its room from the page.
+        let findings = TrackedReport::of_council(run).filter(|_| self.is_first_page).map(|findings| {
+            Vec::from_iter(
+                findings
+                    .iter()
+                    .map(|it| json!({ "id": it.id, "status": it.status, "title": shortened(&it.title, 60) })),
+            )
+        });
         let queued =
             header.activity().filter(|activity| activity.lease.is_none()).map(|_| "queued".to_owned());
         let Grounds { conditions, blocking_issues } = Grounds::of(run);
@@ -219,6 +232,11 @@ impl RunResult<'_> {
             ("verdict", json!(header.verdict)),
             ("conditions", json!(lines(conditions))),
             ("blockingIssues", json!(lines(blocking_issues).filter(|issues| !issues.is_empty()))),
+            ("findings", json!(findings)),
+            ("teams", json!(report::team_verdicts(run))),
+            ("project", json!(header.options.project)),
+            ("recalled", json!(run.brief.recalled().map(|recalled| &recalled.runs))),
+            ("signature", json!(summary.signature)),
             ("cast", json!(header.plan.cast)),
             ("board", json!(header.plan.board_label())),
             ("boardDigest", json!(header.plan.board_digest())),

@@ -5,6 +5,7 @@ mod delegated;
 mod embedded;
 mod enforced;
 mod handles;
+mod memory;
 mod paging;
 mod review;
 
@@ -12,6 +13,7 @@ pub use deck::deck;
 pub use delegated::charter;
 pub use embedded::{headline, run};
 pub use handles::{receipt, step};
+pub use memory::{found_runs, question};
 pub use paging::{Cursor, Paging};
 use serde_json::{Value, json};
 use squad_core::Error;

@@ -28,7 +28,7 @@ pub(super) fn review(review: &Review<'_>, paging: Paging) -> Result<Reply, Error
     let next = next.as_ref().map(Cursor::to_string);
     let is_later_page = matches!(paging, Paging::Paged(Some(_)));
 
-    let summary = RunSummary::from(header);
+    let summary = RunSummary::new(header, &run.signature);
     let Grounds { conditions, blocking_issues } = Grounds::of(run);
     let message = [Some(headline.clone()), next.as_deref().map(more)]
         .into_iter()
@@ -45,6 +45,9 @@ pub(super) fn review(review: &Review<'_>, paging: Paging) -> Result<Reply, Error
         ("message", json!(message)),
         ("blockingIssues", json!(header.verdict.map(|_| blocking_issues))),
         ("conditions", json!(header.verdict.map(|_| conditions))),
+        ("project", json!(header.options.project)),
+        ("recalled", json!(run.brief.recalled().map(|recalled| &recalled.runs))),
+        ("signature", json!(summary.signature)),
         ("cast", json!(header.plan.cast)),
         ("board", json!(header.plan.board_label())),
         ("boardDigest", json!(header.plan.board_digest())),

@@ -38,7 +38,21 @@ impl Git {
             (target, _) => target.clone(),
         };
         revisions.head = head;
+        revisions.branch =
+            self.branch(if let Span::Committed { head, .. } = span { head } else { "HEAD" })?;
         Ok(revisions)
+    }
+
+    fn branch(&self, name: &str) -> Result<Option<String>, Unavailable> {
+        let full = self.line(&[
+            "rev-parse",
+            "--verify",
+            "--quiet",
+            "--symbolic-full-name",
+            "--end-of-options",
+            name,
+        ])?;
+        Ok(full.and_then(|full| Some(full.strip_prefix("refs/heads/")?.to_owned())))
     }
 
     /// The commit that `base` names, or else the default branch's last.
@@ -74,7 +88,7 @@ impl Git {
     }
 
     /// A CI job often has a branch only as the remote's.
-    fn named_commit(&self, what: &str, name: &str) -> Result<String, Unavailable> {
+    pub(crate) fn named_commit(&self, what: &str, name: &str) -> Result<String, Unavailable> {
         for spelling in [name.to_owned(), format!("refs/remotes/origin/{name}")] {
             if let Some(id) = self.commit(&spelling)? {
                 return Ok(id);

@@ -1,6 +1,6 @@
 //! The decision record on a terminal.
 
-use squad_core::{council::Verdict, review::Severity, text::printable, views::review::record::Block};
+use squad_core::{council::Verdict, review::Severity, text::printable, views::record::Block};
 
 const BOLD: &str = "1";
 const DIM: &str = "2";

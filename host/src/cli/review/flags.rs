@@ -1,9 +1,11 @@
 //! The flags that say what is reviewed, and by whom.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use squad_core::{
     Error, Options, Role,
+    decision::Reference,
+    memory::Project,
     review::{ReviewOrder, Selection},
 };
 use squad_ports::workspace::{MAX_SUBJECT_BYTES, Span};
@@ -36,6 +38,12 @@ pub(in crate::cli) struct SubjectFlags {
     /// A role to sit beside the others; repeat it for more
     #[arg(long = "role", value_name = "ROLE", value_delimiter = ',')]
     roles: Vec<String>,
+    /// Follow up the open findings of an earlier review: its run's id, its JSON file, or `last`
+    #[arg(long, value_name = "RUN|FILE|last")]
+    since: Option<String>,
+    /// Show the seats this project's earlier decisions, and remember this one among them
+    #[arg(long, value_name = "NAME")]
+    project: Option<Project>,
 }
 
 impl SubjectFlags {
@@ -66,11 +74,28 @@ impl SubjectFlags {
             request: self.request,
             context: self.context_file.as_deref().map(input::context).transpose()?,
             seats: self.seats.iter().map(|name| Role::new(name)).collect(),
+            since: self.since.as_deref().map(reference).transpose()?,
             options: Options {
+                project: self.project,
                 roles: self.roles.iter().map(|name| Role::new(name)).collect(),
                 ..Options::default()
             },
             traceparent: None,
         })
     }
+}
+
+/// A change under review can hold a file of any name, so `last` and a run's id are never taken for one.
+fn reference(given: &str) -> Result<Reference, Error> {
+    if let Ok(reference @ (Reference::Last | Reference::Run(_))) = given.parse() {
+        return Ok(reference);
+    }
+    let refused = |why: &dyn std::fmt::Display| Error::Invalid(format!("--since {given}: {why}"));
+    let text = squad_cast::read_text(Path::new(given), Reference::MAX_BYTES).map_err(|why| refused(&why))?;
+    if text.trim().is_empty() {
+        return Err(refused(
+            &"it is empty; the shell empties a file that the same command writes to, so use two names",
+        ));
+    }
+    Reference::of_json(&text).map_err(|why| refused(&why))
 }

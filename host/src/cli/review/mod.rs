@@ -9,11 +9,9 @@ use std::{path::Path, process::ExitCode};
 
 use anyhow::{Result, bail};
 use squad_config::Settings;
-use squad_core::run::RunName;
 use squad_core::{
     Caller, Error, Squad,
-    council::Verdict,
-    run::{Outcome, Run},
+    run::{Outcome, Run, RunName},
     text::{comma_list, counted},
     views::review::Review,
 };
@@ -21,14 +19,8 @@ use squad_ports::{RunId, TenantId};
 
 pub(super) use self::flags::SubjectFlags;
 use self::output::Format;
-use super::{
-    driving::{self, STOPPED},
-    models,
-    terminal::say,
-};
+use super::{driving, models, terminal::say};
 use crate::wiring::{Purpose, Wiring, find_project_board, local_caller};
-
-const CONDITIONS: u8 = 4;
 
 #[derive(clap::Args)]
 pub(super) struct Args {
@@ -88,6 +80,10 @@ async fn review(
                 comma_list(review.seats()),
                 forecast.expected
             ));
+            if let Some(since) = &run.header.plan.since {
+                let of_run = since.run.map(|run| format!(" of the run {run}")).unwrap_or_default();
+                say(&format!("Following up {}{of_run}.", counted(since.findings.len(), "finding")));
+            }
             models::warn(&forecast);
             squad.runs().admit(&caller, run).await.map_err(driving::with_code)?
         }
@@ -102,13 +98,8 @@ async fn review(
             models::flag(&wiring)
         ));
     }
-    Ok(match run.header.verdict.filter(|_| run.outcome() == Outcome::Completed) {
-        Some(Verdict::Go) => ExitCode::SUCCESS,
-        Some(Verdict::GoWithConditions) if allow_conditions => ExitCode::SUCCESS,
-        Some(Verdict::GoWithConditions) => CONDITIONS.into(),
-        Some(Verdict::Stop) => STOPPED.into(),
-        None => ExitCode::FAILURE,
-    })
+    let stands = run.outcome() == Outcome::Completed && !run.signature.differs();
+    Ok(driving::exit_code(run.header.verdict.filter(|_| stands), allow_conditions))
 }
 
 fn require_model(squad: &Squad, wiring: &Wiring) -> Result<()> {

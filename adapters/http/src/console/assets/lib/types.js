@@ -21,6 +21,7 @@
  * @property {string} [performer] `host` if the caller's own model wrote the outputs.
  * @property {number} [worstCaseUsd] For the whole run, with what it has spent already.
  * @property {number} [expectedUsd] The same, in the usual course.
+ * @property {{ status: string, message: string }} [signature]
  * @property {string[]} [warnings] While it is held: the limits that may stop it.
  * @property {{ inputTokens: number, outputTokens: number, estimatedCostUsd: number }} usage
  * @property {string} createdAt
@@ -32,6 +33,7 @@
  * @typedef {object} Detail
  * @property {string} request
  * @property {string} [context]
+ * @property {string} [recalled] What it is shown of its project's past.
  * @property {string} [subjectText] What the seats of a review are shown.
  * @property {Record<string, string | string[] | boolean | null>} options
  * @property {string} board
@@ -82,7 +84,7 @@
  * @property {string[]} [gaps] What its datasources could not give.
  */
 
-/** @typedef {{ action: string, by: string, byName?: string, at: string, comment?: string, worstCaseUsd?: number, expectedUsd?: number }} AuditEvent */
+/** @typedef {{ action: string, by: string, byName?: string, at: string, comment?: string, worstCaseUsd?: number, expectedUsd?: number, verdict?: Verdict, conditions?: string[] }} AuditEvent */
 
 /**
  * @typedef {object} Spend

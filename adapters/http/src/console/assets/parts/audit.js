@@ -2,10 +2,10 @@
 // Who did what to a run, and when.
 import { h } from '../lib/dom.js';
 import { capital, moment, usd } from '../lib/format.js';
-import { card, leftOut } from './basics.js';
+import { VERDICTS, card, leftOut } from './basics.js';
 
 /** @param {import('../lib/types.js').AuditEvent} event */
-const entry = ({ action, by, byName, at, comment, worstCaseUsd, expectedUsd }) =>
+const entry = ({ action, by, byName, at, comment, worstCaseUsd, expectedUsd, verdict, conditions }) =>
   h(
     'li',
     {},
@@ -16,6 +16,7 @@ const entry = ({ action, by, byName, at, comment, worstCaseUsd, expectedUsd }) =
         'span',
         {},
         h('b', {}, capital(action)),
+        verdict && ` ${VERDICTS[verdict].name}`,
         action === 'held' && by !== 'system' ? ' for ' : ' by ',
         h('span', { title: by }, byName ?? by),
         ['held', 'approved'].includes(action) && worstCaseUsd !== undefined && `, at up to ${usd(worstCaseUsd)}`,
@@ -23,6 +24,7 @@ const entry = ({ action, by, byName, at, comment, worstCaseUsd, expectedUsd }) =
       ),
       h('time', { class: 'note', datetime: at }, moment(at)),
     ),
+    conditions && h('p', { class: 'note' }, conditions.join(', ')),
     comment && h('p', { class: 'comment' }, comment),
   );
 

@@ -20,7 +20,7 @@ export function byline(run) {
 }
 
 /** Whether the title leaves out any of what the caller sent. @param {Run} run */
-export const saysMore = (run) => run.request.trim() !== run.title || Boolean(run.context || run.subjectText);
+export const saysMore = (run) => run.request.trim() !== run.title || Boolean(run.context || run.subjectText || run.recalled);
 
 /** A long text scrolls in its box, which takes focus so that a keyboard can scroll it. @param {string} text */
 const verbatim = (text) => h('p', { class: 'verbatim', tabindex: 0 }, text);
@@ -34,4 +34,5 @@ export const requestText = (run) => [
   verbatim(run.request),
   attachment('Subject', run.subjectText),
   attachment('Context', run.context),
+  attachment('Project memory', run.recalled),
 ];

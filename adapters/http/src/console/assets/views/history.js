@@ -4,7 +4,7 @@ import { getRuns } from '../lib/api.js';
 import { h, link, patch } from '../lib/dom.js';
 import { capital, requester, titleOf, usd } from '../lib/format.js';
 import { replaceAddress, runAddress, withQuery } from '../lib/route.js';
-import { OUTCOMES, VERDICTS, empty, leftOut, outcomeMark, table, verdictBadge, when } from '../parts/basics.js';
+import { OUTCOMES, VERDICTS, badge, empty, leftOut, outcomeMark, table, verdictBadge, when } from '../parts/basics.js';
 import { live } from '../parts/live.js';
 
 /** @import { Summary, View } from '../lib/types.js' */
@@ -16,7 +16,7 @@ const POLL_MS = 10_000;
 const row = (run) => [
   [link(runAddress(run.runId), titleOf(run)), h('small', {}, `${requester(run)} · ${run.tool}`)],
   outcomeMark(run),
-  run.verdict && verdictBadge(run.verdict),
+  run.signature?.status === 'differs' ? badge('bad', 'Altered') : run.verdict && verdictBadge(run.verdict),
   run.performer === 'host' ? "Caller's model" : usd(run.usage.estimatedCostUsd),
   when(run.createdAt),
 ];

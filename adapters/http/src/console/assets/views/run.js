@@ -60,7 +60,8 @@ export function runView(id, signal) {
       byline(run),
     );
     patch(spoken, `The run is ${run.outcome}.`, run.verdict && ` The verdict is ${VERDICTS[run.verdict].name}.`);
-    patch(overview, !isHeld && [totals(run), standing(run)]);
+    const altered = run.signature?.status === 'differs' && notice('bad', 'Altered.', run.signature.message);
+    patch(overview, altered, !isHeld && [totals(run), standing(run)]);
     patch(request, !isHeld && saysMore(run) && card('Request', requestText(run)));
     patch(steps, timeline(run));
     patch(seats, council(run));

@@ -1,9 +1,9 @@
 //! The record as Markdown. Nothing that a user or a model wrote becomes a link, a picture, a mention or markup.
 
-use super::record::Block;
+use super::Block;
 use crate::text::printable;
 
-pub(super) fn draw(blocks: &[Block]) -> String {
+pub fn draw(blocks: &[Block]) -> String {
     let mut page = String::new();
     for (index, block) in blocks.iter().enumerate() {
         let goes_on_with_list =
@@ -29,7 +29,7 @@ pub(super) fn draw(blocks: &[Block]) -> String {
 }
 
 /// On one line. Spans of code stay, since that is how a model sets off a name.
-pub(super) fn text(plain: &str) -> String {
+pub(in crate::views) fn text(plain: &str) -> String {
     let line = crate::text::one_line(plain);
     let mut drawn = String::new();
     let mut rest = line.as_str();
@@ -42,7 +42,8 @@ pub(super) fn text(plain: &str) -> String {
     drawn
 }
 
-fn first_span(text: &str) -> Option<(&str, &str, &str)> {
+/// What comes before the first span of code, what is in it, and what follows.
+pub(super) fn first_span(text: &str) -> Option<(&str, &str, &str)> {
     let start = text.find('`')?;
     let inner = text[start..].trim_start_matches('`');
     let (inside, after) = inner.split_once(&text[start..text.len() - inner.len()])?;

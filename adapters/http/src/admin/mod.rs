@@ -1,25 +1,31 @@
 //! The operator's API. Every route is scoped to the tenant of the token, and none is ever a tool.
 
+mod command;
+
 use axum::{
     Json, Router,
-    body::Body,
-    extract::{FromRequest, Path, Query, Request, State, rejection::QueryRejection},
+    extract::{Path, Query, State, rejection::QueryRejection},
     http::{HeaderMap, header},
     response::{AppendHeaders, IntoResponse},
     routing::{get, post},
 };
 use serde::Deserialize;
-use serde_json::{Map, Value, json};
+use serde_json::{Value, json};
 use squad_core::{
-    Error, Remark,
+    Error,
     budget::Month,
+    decision::Status,
     engine::{Oversight, PageRequest, RunFilter},
     run::Run,
-    views::report::SpendReport,
+    views::{
+        export::Format,
+        report::{ConditionReport, SpendReport},
+    },
 };
-use squad_ports::{Ruling, RunId};
+use squad_ports::Ruling;
 
-use crate::{Problem, Shared, auth::Operator, body, guard::text};
+use self::command::{CloseCommand, Command};
+use crate::{Problem, Shared, auth::Operator, guard::text};
 
 pub(crate) fn routes(pipeline: bool) -> Router<Shared> {
     let routes = Router::new()
@@ -27,6 +33,8 @@ pub(crate) fn routes(pipeline: bool) -> Router<Shared> {
         .route("/admin/retry", post(retry))
         .route("/admin/runs", get(runs))
         .route("/admin/runs/{id}", get(run))
+        .route("/admin/runs/{id}/export", get(export))
+        .route("/admin/conditions", get(conditions).post(close_condition))
         .route("/admin/spend", get(spend))
         .route("/admin/audit", get(audit));
     if !pipeline {
@@ -41,39 +49,6 @@ pub(crate) fn routes(pipeline: bool) -> Router<Shared> {
             "/admin/reject",
             post(|app, operator, headers, command| decide(Ruling::Reject, app, operator, headers, command)),
         )
-}
-
-/// `{runId, comment?}`.
-struct Command {
-    run: RunId,
-    comment: Remark,
-}
-
-impl<S: Sync> FromRequest<S> for Command {
-    type Rejection = Problem;
-
-    async fn from_request(request: Request<Body>, _: &S) -> Result<Self, Problem> {
-        let (parts, body) = request.into_parts();
-        let fields: Map<String, Value> =
-            serde_json::from_slice(&body::read(&parts, body).await?).unwrap_or_default();
-        let run = fields.get("runId").and_then(Value::as_str).filter(|id| !id.trim().is_empty());
-        let run = run.ok_or_else(|| {
-            Problem::bad_request("invalid_run_id", "the body must be a JSON object with `runId` as text")
-        })?;
-        // A key such as `"approved": false` must never be ignored on the way to an approval.
-        if fields.keys().any(|key| key != "runId" && key != "comment") {
-            return Err(Problem::bad_request(
-                "unknown_field",
-                "the body takes `runId` and `comment`, and nothing else",
-            ));
-        }
-        let comment = match fields.get("comment") {
-            None | Some(Value::Null) => Remark::default(),
-            Some(Value::String(comment)) => Remark::new(Some(comment))?,
-            Some(_) => return Err(Error::Invalid("`comment` must be text".into()).into()),
-        };
-        Ok(Self { run: run.parse().map_err(|_| Error::NotFound)?, comment })
-    }
 }
 
 async fn decide(
@@ -198,6 +173,59 @@ async fn run(
         Ok((version, Json(body)).into_response())
     };
     app.squad.cores().run(operator.tenant(), text_bytes, write).await
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+struct ExportQuery {
+    format: Option<String>,
+}
+
+/// It is always a download, so that no record is ever a page of this origin.
+async fn export(
+    State(app): State<Shared>,
+    Operator(operator): Operator,
+    Path(id): Path<String>,
+    query: Result<Query<ExportQuery>, QueryRejection>,
+) -> Result<impl IntoResponse, Problem> {
+    let Query(query) = query.map_err(|rejection| Error::Invalid(rejection.body_text()))?;
+    let format: Format = query.format.as_deref().map(str::parse).transpose()?.unwrap_or_default();
+    let export =
+        app.squad.oversight().export(&operator, id.parse().map_err(|_| Error::NotFound)?, format).await?;
+    let headers = [
+        (header::CONTENT_TYPE, format.media_type().to_owned()),
+        (header::CONTENT_DISPOSITION, format!("attachment; filename=\"{}\"", export.file_name)),
+    ];
+    Ok((headers, AppendHeaders(export.caution.map(|_| ("x-squad-signature", "differs"))), export.bytes))
+}
+
+/// Here `status` is a condition's, and not a run's outcome.
+async fn conditions(
+    State(app): State<Shared>,
+    Operator(operator): Operator,
+    query: Selected,
+) -> Result<Json<Value>, Problem> {
+    let mut selection = selection(query)?;
+    let status: Option<Status> = selection.outcome.take().as_deref().map(str::parse).transpose()?;
+    let mut page =
+        app.squad.oversight().conditions(&operator, selection.without_run_filters()?.page()?).await?;
+    page.items.retain(|item| status.is_none_or(|status| status == item.tracked.status));
+    Ok(Json(page.to_json("conditions")))
+}
+
+async fn close_condition(
+    State(app): State<Shared>,
+    Operator(operator): Operator,
+    close: CloseCommand,
+) -> Result<Json<ConditionReport>, Problem> {
+    let CloseCommand { command, id, resolution } = close;
+    Ok(Json(
+        app.squad
+            .runs()
+            .close_condition(&operator, command.run, &id, resolution, command.comment)
+            .await
+            .map(|(run, tracked)| ConditionReport::new(&run.header, &run.signature, tracked))?,
+    ))
 }
 
 #[cfg(feature = "console")]

@@ -1,0 +1,105 @@
+//! The index of runs that have ended: cards in pages, sealed like any other record.
+//!
+//! Each person has a shelf of pages for all their runs, and one for each of their projects. A card is added in the
+//! commit that ends its run, so the index is never behind, and nobody's search reads another's cards.
+
+use squad_ports::{StoreError, TenantId, Timestamp, Write};
+
+use super::{Records, Storage, keys, runs::DECISION_FORMAT, skip_unreadable};
+use crate::{
+    Person,
+    memory::{Card, Filed, Project},
+    run::Run,
+};
+
+const PAGE_CARDS: u64 = 32;
+/// How many cards one call reads at most, which keeps it fast however long the history.
+const WINDOW: u64 = 12_800;
+
+pub(crate) struct Index<'a>(Records<'a>);
+
+impl Storage {
+    pub(crate) fn index(&self, tenant: &TenantId) -> Index<'_> {
+        Index(self.of(tenant))
+    }
+}
+
+/// Whether there may be older cards than these, which [`Index::cards`] gave.
+pub(crate) fn may_have_more(cards: &[Filed]) -> bool {
+    let span = cards.first().zip(cards.last()).map(|(newest, oldest)| newest.position - oldest.position);
+    span.is_some_and(|span| span + 2 * PAGE_CARDS >= WINDOW)
+        && cards.last().is_some_and(|oldest| oldest.position > 0)
+}
+
+impl Index<'_> {
+    /// The writes that add the card of `run`.
+    pub(crate) async fn filing(&self, run: &Run) -> Result<Vec<Write>, StoreError> {
+        let card = Card::of(run);
+        let mut writes = Vec::new();
+        for project in [None].into_iter().chain(run.header.options.project.as_ref().map(Some)) {
+            let shelf = keys::shelf(&run.header.requester, project);
+            let newest = self.0.walk(&shelf).at_most(1).next().await?;
+            let number = newest
+                .as_ref()
+                .map(|page| keys::page_number(page.as_ref().map_or_else(|bad| &bad.key, |it| &it.key.raw)));
+            if newest.is_none()
+                && project.is_none()
+                && self.0.get_each([keys::index_begun()]).await?[0].is_none()
+            {
+                writes.push(keys::index_begun().in_format(DECISION_FORMAT).create(&card.filed_at));
+            }
+            // A page that cannot be read is left as it is, and must not keep a run from ending.
+            let open = newest.and_then(skip_unreadable).filter(|page| (page.value.len() as u64) < PAGE_CARDS);
+            let (number, version, mut cards) = match (open, number) {
+                (Some(page), Some(number)) => (number, Some(page.version), page.value),
+                (_, last) => (last.map_or(0, |last| last + 1), None, Vec::new()),
+            };
+            cards.push(card.clone());
+            writes.push(keys::page(&shelf, number).in_format(DECISION_FORMAT).put(version, &cards));
+        }
+        Ok(writes)
+    }
+
+    /// The newest, newest first. With `around`, they are those on either side of that position.
+    pub(crate) async fn cards(
+        &self,
+        person: &Person,
+        project: Option<&Project>,
+        around: Option<u64>,
+    ) -> Result<Vec<Filed>, StoreError> {
+        let shelf = keys::shelf(person, project);
+        let after = around.map(|position| keys::page(&shelf, (position + WINDOW / 2) / PAGE_CARDS));
+        let mut pages =
+            self.0.walk(&shelf).after(after).at_most((WINDOW / PAGE_CARDS) as usize).in_pages_of(50);
+        let mut filed = Vec::new();
+        while let Some(page) = pages.next_readable().await? {
+            let first = keys::page_number(&page.key.raw) * PAGE_CARDS;
+            let cards = page.value.into_iter().enumerate().rev();
+            filed.extend(cards.map(|(place, card)| Filed { position: first + place as u64, card }));
+        }
+        Ok(filed)
+    }
+
+    /// When the tenant's first card was filed. Runs that ended before then have none.
+    pub(crate) async fn begun(&self) -> Result<Option<Timestamp>, StoreError> {
+        let found = self.0.get_each([keys::index_begun()]).await?.pop().flatten();
+        Ok(found.and_then(skip_unreadable).map(|found| found.value))
+    }
+
+    /// Removes the cards that were filed by `cutoff`, as their runs are removed.
+    pub(crate) async fn remove_filed_by(&self, cutoff: Timestamp) -> Result<(), StoreError> {
+        let mut pages = self.0.walk(&keys::shelves());
+        while let Some(page) = pages.next_readable().await? {
+            let kept = Vec::from_iter(page.value.iter().filter(|card| card.filed_at > cutoff).cloned());
+            let write = match kept.len() {
+                0 => page.delete(),
+                count if count < page.value.len() => {
+                    page.key.in_format(DECISION_FORMAT).put(Some(page.version), &kept)
+                }
+                _ => continue,
+            };
+            self.0.try_write(write).await?;
+        }
+        Ok(())
+    }
+}

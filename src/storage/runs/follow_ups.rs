@@ -1,0 +1,52 @@
+//! The links from a run to the reviews that followed it up, by which it learns what became of its conditions.
+
+use squad_ports::{RunId, StoreError, Write};
+
+use super::{DECISION_FORMAT, RunRecords};
+use crate::{
+    council::Verdict,
+    decision::{Closure, Tracked},
+    run::RunHeader,
+    storage::keys,
+};
+
+/// Of the reviews that came after one run, how many are read to show it.
+const MOST_READ: usize = 100;
+
+/// For a review that has just come to its verdict.
+pub(super) fn link(review: &RunHeader) -> Option<Write> {
+    let earlier = review.plan.since.as_ref().filter(|since| since.is_stored)?.run?;
+    Some(keys::follow_ups(earlier).key(review.id).in_format(DECISION_FORMAT).create(&review.id))
+}
+
+impl RunRecords<'_> {
+    pub(crate) async fn follow_ups(&self, id: RunId) -> Result<Vec<RunId>, StoreError> {
+        let links = self.records.walk(&keys::follow_ups(id)).at_most(MOST_READ).keys().await?;
+        Ok(links.iter().filter_map(keys::indexed_run).collect())
+    }
+
+    /// The earliest first. A later review that cannot be read, or differs from its signature, closes nothing.
+    pub(crate) async fn later_closures(&self, header: &RunHeader) -> Result<Vec<Closure>, StoreError> {
+        if !header.outcome().is_over() || header.verdict.is_none_or(|verdict| verdict == Verdict::Go) {
+            return Ok(Vec::new());
+        }
+        let mut closures = Vec::new();
+        let mut waiting = self.follow_ups(header.id).await?;
+        for _ in 0..MOST_READ {
+            let Some(id) = waiting.pop() else { break };
+            let Some(Ok(later)) = self.headers([id]).await?.pop() else { continue };
+            let Some(later) = self.readable_outline(later).await?.filter(|later| !later.signature.differs())
+            else {
+                continue;
+            };
+            closures.extend(
+                Tracked::all(&later.header, &later.journal, &[])
+                    .into_iter()
+                    .filter_map(|tracked| tracked.closure),
+            );
+            waiting.extend(self.follow_ups(id).await?);
+        }
+        closures.sort_by_key(|closure| closure.at);
+        Ok(closures)
+    }
+}
