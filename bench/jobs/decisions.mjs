@@ -54,3 +54,6 @@ export async function decisions(bench) {
     met: measured[at].cpu < TARGET_MS,
   }));
 }
+
+// Each of the reviews that fill the store recalls those before it.
+decisions.timeoutMs = 900_000;

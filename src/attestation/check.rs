@@ -1,10 +1,11 @@
 //! Whether a stored run is still the one that was signed.
 
-use squad_ports::{Decision, TenantId, signing::PublicKey};
+use squad_ports::{TenantId, signing::PublicKey};
 
 use super::{Attested, facts::Inputs, statement};
 use crate::{
     Brief,
+    decision::Closure,
     run::{Action, AuditEvent, Journal, RunHeader, State},
     text::{comma_list, first_chars},
 };
@@ -62,13 +63,25 @@ impl SignatureCheck {
         }
     }
 
-    /// The audit must name the approver who was signed for, which in a run that does not differ is `approval`'s.
-    pub(crate) fn with_audit(self, approval: Option<&Decision>, audit: &[AuditEvent]) -> Self {
-        let recorded = audit.iter().rfind(|event| event.action == Action::Approved);
-        let is_same = recorded.map(|it| (&it.by, &it.by_name, &it.comment))
+    /// The audit must tell of the same approver and verdict as `run`, which were signed, and of each of its closures.
+    pub(crate) fn with_audit(self, run: &RunHeader, audit: &[AuditEvent]) -> Self {
+        let last = |action| audit.iter().rfind(|event| event.action == action);
+        let approval = run.gate.as_ref().and_then(|gate| gate.decision.as_ref());
+        let has_approval = last(Action::Approved).map(|it| (&it.by, &it.by_name, &it.comment))
             == approval.map(|it| (&it.by, &it.by_name, &it.comment));
+        // A verdict that an earlier release gave has no event.
+        let has_verdict = last(Action::Decided).is_none_or(|event| event.verdict == run.verdict);
+        let has_event = |closure: &Closure| {
+            audit.iter().any(|event| {
+                event.action == closure.resolution.into() && event.conditions.contains(&closure.id)
+            })
+        };
         match self {
-            Self::Valid { .. } | Self::Unchecked { .. } if !is_same => Self::Differs(vec!["audit"]),
+            Self::Valid { .. } | Self::Unchecked { .. }
+                if !(has_approval && has_verdict && run.closures.iter().all(has_event)) =>
+            {
+                Self::Differs(vec!["audit"])
+            }
             check => check,
         }
     }

@@ -9,7 +9,7 @@ use crate::{
     budget::Usage,
     council::Verdict,
     memory::Project,
-    review::{Kind, SeatAnswer},
+    review::{self, Finding, Kind, SeatAnswer, Severity},
     run::{Answer, Entry, Journal, Performer, Plan, Progress, Reading, RunHeader, StepId},
 };
 
@@ -34,6 +34,8 @@ pub struct Attested {
     pub inputs: Inputs,
     pub plan: Plan,
     pub answers: Vec<AttestedAnswer>,
+    /// Of what people said at the run's pauses.
+    pub feedback_digest: String,
 }
 
 #[derive(Debug, Clone, PartialEq, Eq)]
@@ -69,6 +71,8 @@ pub struct AttestedAnswer {
     pub step: StepId,
     pub reading: Reading,
     pub text_digest: String,
+    pub cut: bool,
+    pub gaps: Vec<String>,
     pub model: Option<String>,
     pub response_id: Option<String>,
     pub prompt_digest: Option<String>,
@@ -99,6 +103,7 @@ impl Attested {
             inputs,
             plan: header.plan.clone(),
             answers,
+            feedback_digest: digest(&json!(Vec::from_iter(journal.feedback_up_to(usize::MAX))).to_string()),
         }
     }
 
@@ -115,6 +120,7 @@ impl Attested {
             ),
             ("subject", self.inputs.subject == other.inputs.subject),
             ("plan or board", self.plan == other.plan),
+            ("feedback", self.feedback_digest == other.feedback_digest),
             ("answers", self.answers == other.answers),
         ];
         let parts = Vec::from_iter(named.into_iter().filter(|(_, is_same)| !is_same).map(|(name, _)| name));
@@ -123,6 +129,23 @@ impl Attested {
 
     /// By the rules that gave it in the first place, from the plan and the readings alone.
     pub(super) fn recomputed_verdict(&self) -> Option<Verdict> {
+        Progress::of(&self.plan, &self.journal()?).verdict()
+    }
+
+    /// The blockers and conditions that did not count, since they were waived or found fixed.
+    pub fn uncounted_findings(&self) -> Vec<Finding> {
+        let findings = self
+            .journal()
+            .map(|journal| review::Decision::of(&self.plan, &journal).findings)
+            .unwrap_or_default();
+        findings
+            .into_iter()
+            .filter(|finding| !finding.is_open() && finding.severity() > Severity::Note)
+            .collect()
+    }
+
+    /// With no texts. `None` if an answer is to no step of the plan.
+    fn journal(&self) -> Option<Journal> {
         let mut journal = Journal::default();
         for AttestedAnswer { step, reading, finished_at, .. } in self.answers.iter().cloned() {
             self.plan.steps.get(step)?;
@@ -138,7 +161,7 @@ impl Attested {
                 finished_at,
             }));
         }
-        Progress::of(&self.plan, &journal).verdict()
+        Some(journal)
     }
 
     pub fn decided_at(&self) -> Timestamp {
@@ -178,6 +201,8 @@ impl AttestedAnswer {
             step: answer.step,
             reading,
             text_digest: digest(&answer.text),
+            cut: answer.cut,
+            gaps: answer.gaps.clone(),
             model: call.map(|call| call.model.clone()),
             response_id: call.and_then(|call| call.response_id.clone()),
             prompt_digest: call.map(|call| call.prompt_digest.clone()),

@@ -6,7 +6,7 @@ use std::{
 
 use squad_ports::{
     Tokens,
-    provider::{CacheTokens, Prompt},
+    provider::{CacheTokens, Prompt, uncounted_tokens},
 };
 
 const MILLION: u64 = 1_000_000;
@@ -121,12 +121,11 @@ impl Prices {
         worst_case: Tokens,
         answer: &str,
     ) -> Usage {
-        const BYTES_PER_TOKEN: u64 = 3;
         let reported = reported.unwrap_or_default();
         let or_estimate = |count: u64, estimate: u64| if count > 0 { count } else { estimate };
-        let answer_tokens = (answer.len() as u64).div_ceil(BYTES_PER_TOKEN);
+        let answer_tokens = uncounted_tokens(answer.len() as u64);
         let tokens = Tokens {
-            input: or_estimate(reported.input, worst_case.input.div_ceil(BYTES_PER_TOKEN)),
+            input: or_estimate(reported.input, uncounted_tokens(worst_case.input)),
             output: or_estimate(reported.output, answer_tokens.min(worst_case.output)),
         };
         self.of(tokens, cache)

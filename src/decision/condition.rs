@@ -3,8 +3,8 @@
 use super::{Closer, Closure, Resolution, Status};
 use crate::{
     Role,
-    council::{Objection, Tally},
-    review::{Decision, Finding, Place, Severity, shown_path},
+    council::{Seat, Tally},
+    review::{Decision, Finding, Place, Severity, id_of_objection, shown_path},
     run::{Journal, Progress, Run, RunHeader},
     text::one_line,
 };
@@ -23,6 +23,8 @@ pub struct Condition {
     pub quote: String,
     pub quotes_removed_lines: bool,
     pub seats: Vec<Role>,
+    /// The state of the subject in which a seat last raised it, if that was an earlier run's.
+    pub raised_on: Option<String>,
 }
 
 /// A condition of one run, and what has become of it.
@@ -120,6 +122,9 @@ impl From<&Finding> for Condition {
             quote,
             quotes_removed_lines,
             seats: finding.seats().into_iter().cloned().collect(),
+            raised_on: former
+                .filter(|_| !finding.is_raised_again())
+                .and_then(|former| former.raised_on.clone()),
         }
     }
 }
@@ -131,17 +136,25 @@ fn of_council(tally: &Tally) -> Vec<Tracked> {
     for (severity, objection) in blockers.chain(conditions) {
         let id = objection.id();
         if all.iter().all(|known| known.condition.id != id) {
-            let Objection { seat, text } = objection;
+            let has_raised_it = |seat: &&Seat| {
+                [seat.blocking_issues(), seat.conditions()]
+                    .concat()
+                    .iter()
+                    .any(|text| id_of_objection(text) == id)
+            };
+            let seats =
+                tally.seats.iter().filter(has_raised_it).map(|seat| seat.casting.role.clone()).collect();
             let condition = Condition {
                 id,
                 severity,
-                title: one_line(&text),
+                title: one_line(&objection.text),
                 why: String::new(),
                 fix: String::new(),
                 path: String::new(),
                 quote: String::new(),
                 quotes_removed_lines: false,
-                seats: vec![seat.role],
+                seats,
+                raised_on: None,
             };
             all.push(Tracked { condition, place: None, status: Status::Open, closure: None });
         }

@@ -8,7 +8,7 @@ use squad_ports::RunId;
 use super::Condition;
 use crate::{
     Error, Role,
-    review::{Severity, finding_id, limits},
+    review::{Severity, Subject, finding_id, limits},
     run::RunName,
     text::{first_chars, one_line},
 };
@@ -29,7 +29,14 @@ pub enum Reference {
 #[serde(rename_all = "camelCase")]
 struct ResultJson {
     run_id: Option<RunId>,
+    subject: Option<SubjectJson>,
     findings: Vec<FindingJson>,
+}
+
+#[derive(Deserialize)]
+struct SubjectJson {
+    digest: String,
+    base: Option<String>,
 }
 
 #[derive(Deserialize)]
@@ -43,6 +50,7 @@ struct FindingJson {
     path: Option<String>,
     quote: Option<String>,
     earlier_quote: Option<String>,
+    raised_on: Option<String>,
     #[serde(default)]
     removed: bool,
     #[serde(default)]
@@ -55,12 +63,18 @@ impl Reference {
     pub const MAX_BYTES: usize = 16 << 20;
 
     pub fn of_json(text: &str) -> Result<Self, Error> {
-        let ResultJson { run_id, findings } = serde_json::from_str(text).map_err(|why| not_a_result(&why))?;
+        let ResultJson { run_id, subject, findings } =
+            serde_json::from_str(text).map_err(|why| not_a_result(&why))?;
         // A waiver in the file is no waiver. One that is real is applied again, from the board or the store.
         let is_open = |finding: &FindingJson| {
             finding.severity > Severity::Note && finding.status.as_deref() != Some("fixed")
         };
-        let conditions = findings.into_iter().filter(is_open).map(condition).collect::<Result<_, _>>()?;
+        let state = subject.map(|subject| Subject::state_of(&subject.digest, subject.base.as_deref()));
+        let conditions = findings
+            .into_iter()
+            .filter(is_open)
+            .map(|finding| condition(finding, state.as_ref()))
+            .collect::<Result<_, _>>()?;
         Ok(Self::Result { run: run_id, conditions })
     }
 }
@@ -86,7 +100,8 @@ fn not_a_result(why: &dyn std::fmt::Display) -> Error {
     ))
 }
 
-fn condition(finding: FindingJson) -> Result<Condition, Error> {
+/// `state` is that of the subject of the run whose JSON this is.
+fn condition(finding: FindingJson, state: Option<&String>) -> Result<Condition, Error> {
     let text = |text: Option<String>, limit| first_chars(&text.unwrap_or_default(), limit);
     let seats = finding.seats.iter().take(crate::board::Board::MAX_SEATS);
     Ok(Condition {
@@ -100,6 +115,7 @@ fn condition(finding: FindingJson) -> Result<Condition, Error> {
         // A quote that is cut might not be found, and would then pass for one that is gone.
         quote: finding.quote.or(finding.earlier_quote).unwrap_or_default(),
         quotes_removed_lines: finding.removed,
+        raised_on: finding.raised_on.as_ref().or(state).map(|state| first_chars(state, limits::TITLE_CHARS)),
         seats: seats.map(|seat| Role::new(&first_chars(seat, limits::TITLE_CHARS))).collect(),
     })
 }

@@ -4,12 +4,12 @@ use std::{collections::HashSet, sync::Arc};
 
 use squad_ports::RunId;
 
-use super::{Condition, Reference, Status, Topic, Tracked};
+use super::{Condition, Reference, Status, Tracked, topic::is_same_work};
 use crate::{
     Caller, Error,
-    review::{Earlier, Since},
-    run::{Outcome, RunHeader},
-    storage::{Storage, runs::Outline},
+    review::{Earlier, Since, Subject},
+    run::{Outcome, Run, RunHeader},
+    storage::Storage,
 };
 
 /// How many of the newest runs are looked through for the last review.
@@ -20,23 +20,23 @@ pub struct Decisions {
 }
 
 impl Decisions {
-    /// What a review of `topic` is to follow up. Its findings are not yet placed in the new subject.
+    /// What a review of `subject` is to follow up. Its findings are not yet placed in the new subject.
     pub(crate) async fn since(
         &self,
         caller: &Caller,
         reference: Reference,
-        topic: Topic,
+        subject: &Subject,
     ) -> Result<Since, Error> {
         let mut since = match &reference {
-            Reference::Last => self.left_open_by(caller, self.last_review(caller, topic).await?).await?,
+            Reference::Last => left_open_by(&self.last_review(caller, subject).await?)?,
             Reference::Run(name) => {
                 let header =
                     self.storage.header_for(caller, self.storage.find_run(caller, name).await?).await?;
-                if header.verdict.is_none() {
+                if !can_be_followed(&header) {
                     let why = format!("the run {} has no verdict to follow up; name one that has", header.id);
                     return Err(Error::refused("no_verdict", why));
                 }
-                self.left_open_by(caller, header).await?
+                left_open_by(&self.storage.runs(caller.tenant()).load(header, None).await?)?
             }
             Reference::Result { run, conditions } => self.of_result(caller, *run, conditions).await?,
         };
@@ -60,7 +60,7 @@ impl Decisions {
         let mut since = Since { run, is_stored: false, findings: Vec::new() };
         if let Some(header) = stored.filter(|header| caller.may_see(&header.requester)) {
             known.extend(header.closures.iter().map(|closure| closure.id.clone()));
-            since = self.left_open_by(caller, header).await?;
+            since = left_open_by(&self.storage.runs(caller.tenant()).load(header, None).await?)?;
         }
         known.extend(since.findings.iter().map(|earlier| earlier.condition.id.clone()));
         for condition in given {
@@ -71,41 +71,46 @@ impl Decisions {
         Ok(since)
     }
 
-    /// What another review has found fixed is looked at again, since this subject may lack that fix.
-    async fn left_open_by(&self, caller: &Caller, header: RunHeader) -> Result<Since, Error> {
-        let Outline { header, journal, signature } =
-            self.storage.runs(caller.tenant()).outline(header).await?;
-        if let Some(caution) = signature.caution() {
-            return Err(Error::refused(
-                "signature_mismatch",
-                format!("the run {} cannot be followed up. {}", header.id, caution.trim_end_matches('.')),
-            ));
-        }
-        let tracked = match header.verdict {
-            None if header.plan.is_review() => Tracked::raised_in_review(&header, &journal),
-            _ => Tracked::all(&header, &journal, &[]),
-        };
-        let carried = tracked
-            .into_iter()
-            .filter(|tracked| tracked.status != Status::Fixed)
-            .map(|tracked| Earlier::new(tracked.condition, tracked.closure));
-        Ok(Since { run: Some(header.id), is_stored: true, findings: carried.collect() })
-    }
-
-    /// One of `topic` if there is one.
-    async fn last_review(&self, caller: &Caller, topic: Topic) -> Result<RunHeader, Error> {
-        let mut newest = None;
+    /// Another branch's findings would be laid at this one's door, or pass for fixed in it.
+    async fn last_review(&self, caller: &Caller, subject: &Subject) -> Result<Run, Error> {
         let runs = self.storage.runs(caller.tenant());
-        let mut headers = runs.newest_first(Some(Outcome::Completed), None, LOOKED_THROUGH);
+        let mut headers = runs.newest_first(None, None, LOOKED_THROUGH);
         while let Some(header) = headers.next().await? {
-            if header.plan.is_review() && caller.is_requester(&header.requester) {
-                if header.topic == Some(topic) {
-                    return Ok(header);
+            if header.plan.is_review() && caller.is_requester(&header.requester) && can_be_followed(&header) {
+                let run = runs.load(header, None).await?;
+                if run.pinned().is_some_and(|earlier| is_same_work(&earlier.subject, subject)) {
+                    return Ok(run);
                 }
-                newest.get_or_insert(header);
             }
         }
-        let why = "there is no earlier review of yours to follow up; leave `since` out for the first";
-        newest.ok_or_else(|| Error::refused("no_earlier_review", why))
+        let why = "there is no earlier review of yours of this branch or these files; leave `since` out for the first, or name a run";
+        Err(Error::refused("no_earlier_review", why))
     }
+}
+
+/// A follow-up that broke off still holds all that it was to look at, and what its seats raised meanwhile.
+fn can_be_followed(run: &RunHeader) -> bool {
+    run.verdict.is_some() || (run.plan.since.is_some() && run.outcome() == Outcome::Failed)
+}
+
+/// What another review has found fixed is looked at again, since the new subject may lack that fix.
+fn left_open_by(run: &Run) -> Result<Since, Error> {
+    let Run { header, journal, .. } = run;
+    if let Some(caution) = run.signature.caution() {
+        let why = format!("the run {} cannot be followed up. {}", header.id, caution.trim_end_matches('.'));
+        return Err(Error::refused("signature_mismatch", why));
+    }
+    let tracked = match header.verdict {
+        None if header.plan.is_review() => Tracked::raised_in_review(header, journal),
+        _ => Tracked::all(header, journal, &[]),
+    };
+    let state = run.pinned().map(|pinned| pinned.subject.state());
+    let findings = tracked.into_iter().filter(|tracked| tracked.status != Status::Fixed).map(|tracked| {
+        let raised_on = tracked.condition.raised_on.clone().or(state.clone());
+        Earlier::new(Condition { raised_on, ..tracked.condition }, tracked.closure)
+    });
+    // A review with no verdict is no link in the chain, so the next stands in its place.
+    let replaced = header.plan.since.as_ref().filter(|_| header.verdict.is_none());
+    let (run, is_stored) = replaced.map_or((Some(header.id), true), |since| (since.run, since.is_stored));
+    Ok(Since { run, is_stored, findings: findings.collect() })
 }

@@ -1,5 +1,7 @@
 //! What a decision is about. A later decision on the same topic supersedes the earlier.
 
+use std::collections::BTreeSet;
+
 use serde_json::{Value, json};
 use sha2::{Digest, Sha256};
 use squad_ports::workspace::Revisions;
@@ -11,8 +13,6 @@ use crate::{
 
 /// A request of fewer words, such as "is this safe?", says nothing without its context.
 const TELLING_WORDS: usize = 6;
-/// What a text is called when its caller gave it no name.
-const NAMELESS: [&str; 2] = ["stdin", "subject"];
 
 /// Where it is in doubt, two runs have different topics: to hide a Stop is worse than to show an old one.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
@@ -48,9 +48,20 @@ fn subject_facts(subject: &Subject) -> Value {
         Some(Revisions { branch: Some(branch), base, .. }) => {
             json!([branch, base.as_ref().map(|base| &base.id)])
         }
-        None if subject.kind == Kind::Document && !NAMELESS.contains(&subject.name.as_str()) => {
-            json!(std::collections::BTreeSet::from_iter(subject.paths()))
+        None if subject.kind == Kind::Document && !subject.is_nameless() => {
+            json!(BTreeSet::from_iter(subject.paths()))
         }
         _ => json!(subject.digest),
     }
+}
+
+/// Whether `later` goes on from `earlier`: on its branch, rebased or not, or else in some of its files.
+pub(super) fn is_same_work(earlier: &Subject, later: &Subject) -> bool {
+    let branches =
+        [earlier, later].map(|subject| subject.revisions.as_ref().and_then(|it| it.branch.as_ref()));
+    if let [Some(earlier), Some(later)] = branches {
+        return earlier == later;
+    }
+    let paths = BTreeSet::from_iter(earlier.paths());
+    later.paths().any(|path| paths.contains(path))
 }

@@ -1,6 +1,6 @@
 //! What an operator reads: runs, spend and the audit.
 
-use std::sync::Arc;
+use std::{collections::HashSet, sync::Arc};
 
 use squad_ports::{BadRecord, Clock, DeckRenderer, Key, MAX_KEY_BYTES, RunId, StoreError};
 
@@ -111,8 +111,7 @@ impl Oversight {
         let header = self.holds.resolve(tenant, self.storage.header_for(operator, id).await?).await?;
         let mut run = self.watches.load(tenant, header).await?;
         let audit = Page::of(self.storage.runs(tenant).audit(id).await?);
-        let approval = run.header.gate.as_ref().and_then(|gate| gate.decision.as_ref());
-        run.signature = std::mem::take(&mut run.signature).with_audit(approval, &audit.items);
+        run.signature = std::mem::take(&mut run.signature).with_audit(&run.header, &audit.items);
         Ok((run, audit))
     }
 
@@ -121,7 +120,8 @@ impl Oversight {
         self.storage.find_run(caller, name).await
     }
 
-    /// The conditions of `limit` runs, newest first. Those that a later review carries on are listed under that review.
+    /// The conditions of `limit` runs, newest first. One that a later review carries on, or raises again on the same
+    /// topic, is listed under that review alone.
     pub async fn conditions(
         &self,
         operator: &Caller,
@@ -131,29 +131,30 @@ impl Oversight {
         let (listings, next_cursor) = self.page(operator, &keys::index(None), request).await?;
         let ids: Vec<RunId> =
             listings.iter().filter_map(|listing| keys::indexed_run(key_of(listing))).collect();
+        let (headers, mut unreadable) = (runs.headers(ids).await?, Vec::new());
+        let mut listed = HashSet::new();
         let mut reports = Vec::new();
-        for header in runs.headers(ids).await? {
-            match header {
-                Ok(header) if header.verdict.is_some() && runs.follow_ups(header.id).await?.is_empty() => {
-                    let id = header.id;
-                    match runs.outline(header).await {
-                        Ok(Outline { header, journal, signature }) => {
-                            let tracked = Tracked::all(&header, &journal, &[]);
-                            reports.extend(
-                                tracked
-                                    .into_iter()
-                                    .map(|it| Ok(ConditionReport::new(&header, &signature, it))),
-                            );
-                        }
-                        Err(StoreError::Unreadable(why)) => reports.push(Err(runs.unreadable(id, &why))),
-                        Err(error) => return Err(error.into()),
-                    }
-                }
-                Ok(_) => {}
-                Err(bad) => reports.push(Err(bad)),
+        for header in headers {
+            let Ok(header) = header.map_err(|bad| unreadable.push(bad)) else { continue };
+            let id = header.id;
+            if header.verdict.is_none() || !runs.follow_ups(id).await?.is_empty() {
+                continue;
             }
+            let Outline { header, journal, signature } = match runs.outline(header).await {
+                Err(StoreError::Unreadable(why)) => {
+                    unreadable.push(runs.unreadable(id, &why));
+                    continue;
+                }
+                outline => outline?,
+            };
+            let mut conditions = Tracked::all(&header, &journal, &[]);
+            conditions.retain(|it| {
+                header.topic.is_none_or(|topic| listed.insert((topic, it.condition.id.clone())))
+            });
+            reports
+                .extend(conditions.into_iter().map(|it| Ok(ConditionReport::new(&header, &signature, it))));
         }
-        Ok(Page { next_cursor, ..Page::of(reports) })
+        Ok(Page { next_cursor, ..Page::of(reports.into_iter().chain(unreadable.into_iter().map(Err))) })
     }
 
     /// The tenant's spend in `month`, or in this one.

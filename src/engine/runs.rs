@@ -241,7 +241,7 @@ impl Runs {
         .await
     }
 
-    /// Closes or waives one of the run's blockers and conditions.
+    /// Closes or waives one of the run's blockers and conditions, also in the reviews that have carried it on.
     pub async fn close_condition(
         &self,
         operator: &Caller,
@@ -255,6 +255,12 @@ impl Runs {
         let command =
             |draft: &mut Draft| close::close(draft, operator, condition, resolution, &reason, &self.policy);
         let run = self.transactions.apply_idempotent(operator.tenant(), &run, command).await?;
+        for later in self.storage.runs(operator.tenant()).latest_follow_ups(id).await? {
+            let later = self.peek(operator, later).await?;
+            if close::find(&later, condition).is_ok_and(|tracked| tracked.is_open()) {
+                self.transactions.apply_idempotent(operator.tenant(), &later, command).await?;
+            }
+        }
         let closed = close::find(&run, condition)?;
         Ok((run, closed))
     }

@@ -38,7 +38,7 @@ impl Card {
         let conditions = run.conditions();
         let mut terms =
             Terms::of_brief(&run.brief, run.pinned().map(|pinned| &pinned.subject), MOST_OF_BRIEF);
-        header.verdict.inspect(|verdict| terms.add(&verdict.to_string(), MOST_TERMS));
+        header.verdict.iter().for_each(|verdict| terms.add(&verdict.to_string(), MOST_TERMS));
         conditions.iter().for_each(|tracked| terms.add(&tracked.condition.title, MOST_TERMS));
         Self {
             run: header.id,

@@ -22,7 +22,7 @@ pub enum SearchCursor {
     Early(String),
 }
 
-/// A run matches if it has as many of the query's words as the best does, and half of them at least.
+/// A run matches if it has as many of the query's words as the best does, and two at least if there are more than two.
 pub(super) struct Search {
     matcher: Matcher,
     needed: u32,
@@ -37,7 +37,7 @@ impl Search {
             ));
         }
         let best = cards.iter().map(|filed| matcher.matches(&filed.card.terms).count_ones()).max();
-        Ok(Self { needed: best.unwrap_or_default().max(matcher.len().div_ceil(2)), matcher })
+        Ok(Self { needed: best.unwrap_or_default().max(matcher.len().div_ceil(2).min(2)), matcher })
     }
 
     pub(super) fn finds(&self, terms: &Terms) -> bool {

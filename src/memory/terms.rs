@@ -72,7 +72,7 @@ fn stem(word: &str) -> &str {
         stems.into_iter().find(|stem| stem.len() >= SHORTEST).unwrap_or(word)
     };
     let singular = if word.ends_with("ss") { word } else { without(word, &["s"]) };
-    without(singular, &["ing", "ied", "ed", "ie", "e", "y"])
+    without(singular, &["ing", "ion", "ied", "ed", "ie", "e", "y"])
 }
 
 /// The terms of a question, ready to be looked for in many runs.
@@ -109,9 +109,12 @@ mod tests {
 
     #[test]
     fn forms_of_a_word_meet() {
-        for (one, other) in
-            [("Stores passports", "storing the passport"), ("policies", "policy"), ("addresses", "address")]
-        {
+        for (one, other) in [
+            ("Stores passports", "storing the passport"),
+            ("policies", "policy"),
+            ("encryption", "encrypt"),
+            ("addresses", "address"),
+        ] {
             assert_eq!(Terms::of_text(one), Terms::of_text(other), "{one}");
         }
         assert_eq!(Terms::of_text("Café"), Terms::of_text("cafe\u{301}"));

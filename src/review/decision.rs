@@ -108,6 +108,10 @@ impl Finding {
         matches!(self.carried, Some(Carried { follow_up: FollowUp::Fixed { .. }, .. }))
     }
 
+    pub fn is_raised_again(&self) -> bool {
+        matches!(self.carried, Some(Carried { follow_up: FollowUp::RaisedAgain, .. }))
+    }
+
     pub fn operators_waiver(&self) -> Option<&Closure> {
         if let Some(Waiving::Granted(closure)) = &self.waiving { Some(closure) } else { None }
     }
@@ -214,7 +218,11 @@ fn pool(plan: &Plan, journal: &Journal) -> Vec<Finding> {
     let mut places: HashMap<String, usize> = HashMap::new();
     for (step, turns) in turns {
         let step = &plan.steps[step];
-        for raised in SeatAnswer::standing(&turns) {
+        for mut raised in SeatAnswer::standing(&turns) {
+            // One that is followed up keeps its id, wherever its words have moved.
+            if let Some(earlier) = plan.since.as_ref().and_then(|since| since.finding(&raised.id)) {
+                raised.id.clone_from(&earlier.condition.id);
+            }
             let finding = Finding::new(raised, &step.casting.role, step.part.unwrap_or_default());
             match *places.entry(finding.id.clone()).or_insert(findings.len()) {
                 place if place < findings.len() => findings[place].absorb(finding),
@@ -241,10 +249,10 @@ pub(crate) fn waiving(
     let earlier = plan.since.as_ref().and_then(|since| since.finding(id));
     let granted =
         earlier.filter(|earlier| severity <= earlier.condition.severity).and_then(|it| it.waiver.clone());
-    let of_board = plan.waiver(id).filter(|_| check.may_be_waived()).cloned().map(|waiver| {
+    let of_board = plan.waiver(id).cloned().map(|waiver| {
         if journal.is_within(&waiver) { Waiving::Holds(waiver) } else { Waiving::Ended(waiver) }
     });
-    granted.map(Waiving::Granted).or(of_board)
+    granted.map(Waiving::Granted).or(of_board).filter(|_| check.may_be_waived())
 }
 
 /// The blockers and conditions that go before the challenger of `part`: the strictest first, as many as there is room for.

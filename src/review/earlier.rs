@@ -1,6 +1,8 @@
 //! The open findings of an earlier run, and where their quotes are in the new subject.
 
-use squad_ports::RunId;
+use std::collections::BTreeSet;
+
+use squad_ports::{RunId, workspace::Form};
 
 use super::{
     Part, Place, Subject,
@@ -25,6 +27,10 @@ pub struct Since {
 pub struct Earlier {
     pub condition: Condition,
     pub whereabouts: Whereabouts,
+    /// The id under which its words would be raised now, if they have moved.
+    pub new_id: Option<String>,
+    /// The subject is still the one in which it was raised, so nothing can have mended it.
+    pub is_unchanged: bool,
     /// An operator's. It holds for as long as the finding is carried on.
     pub waiver: Option<Closure>,
 }
@@ -41,7 +47,7 @@ pub enum Whereabouts {
 
 impl Earlier {
     pub(crate) fn new(condition: Condition, waiver: Option<Closure>) -> Self {
-        Self { condition, whereabouts: Whereabouts::Unknown, waiver }
+        Self { condition, whereabouts: Whereabouts::Unknown, new_id: None, is_unchanged: false, waiver }
     }
 
     /// Whether the seats of `parts[part]` are asked about it: those who read its file, or all if none does.
@@ -76,48 +82,55 @@ impl Since {
     }
 
     pub(crate) fn finding(&self, id: &str) -> Option<&Earlier> {
-        self.findings.iter().find(|earlier| earlier.condition.id == id)
+        let moved = || self.findings.iter().find(|earlier| earlier.new_id.as_deref() == Some(id));
+        self.findings.iter().find(|earlier| earlier.condition.id == id).or_else(moved)
     }
 
     /// The files of the base in which [`place_in`](Self::place_in) must look.
     pub(super) fn base_paths(&self, subject: &Subject) -> Vec<String> {
         let quoting =
             self.findings.iter().map(|earlier| &earlier.condition).filter(|it| !it.quote.is_empty());
-        let paths: std::collections::BTreeSet<String> =
-            quoting.flat_map(|it| subject.base_paths(&it.path)).collect();
+        let paths: BTreeSet<String> = quoting.flat_map(|it| subject.base_paths(&it.path)).collect();
         paths.into_iter().collect()
     }
 
     /// Looks for each quote again, so that no finding is shown at a line that it has left.
     pub(super) fn place_in(&mut self, subject: &Subject, fetched: &Fetched) {
         let mut sources = Sources::new(subject, fetched);
-        let anywhere = Part { pieces: Vec::new() };
-        for Earlier { condition, whereabouts, .. } in &mut self.findings {
+        let state = Some(subject.state());
+        for Earlier { condition, whereabouts, new_id, is_unchanged, .. } in &mut self.findings {
+            *is_unchanged = condition.raised_on == state;
             if condition.quote.is_empty() || condition.path.is_empty() {
                 continue;
             }
             let as_it_stands = !condition.quotes_removed_lines;
-            let found = sources.find(&condition.path, &condition.quote, &anywhere, as_it_stands);
+            let found = sources.find(&condition.path, &condition.quote, &Part::default(), as_it_stands);
             match found
                 .or_else(|| as_it_stands.then(|| sources.find_in_new_lines(&condition.quote)).flatten())
             {
                 Some((path, found)) if found.place.removed_before.is_none() == as_it_stands => {
                     condition.path = path;
+                    *new_id = Some(found.id).filter(|id| *id != condition.id);
                     *whereabouts = Whereabouts::Stands(found.place);
                 }
-                None if as_it_stands && is_known(&sources, &condition.path) => {
-                    *whereabouts = Whereabouts::Gone
-                }
+                None if as_it_stands && is_gone(condition, &mut sources) => *whereabouts = Whereabouts::Gone,
                 _ => {}
             }
         }
     }
 }
 
-/// Whether code can tell what is at `path` now. A file that was skipped, or left out of the subject, may hold anything.
-fn is_known(sources: &Sources<'_>, path: &str) -> bool {
+/// For words that are not found as the subject stands. A file that it skips, leaves out or shows in part may still hold them.
+fn is_gone(Condition { path, quote, .. }: &Condition, sources: &mut Sources<'_>) -> bool {
     let subject = sources.subject;
-    let path = sources.resolve(path);
-    let is_read = subject.base().is_some() || subject.files.iter().any(|file| file.path == path);
-    is_read && subject.skipped.iter().all(|skipped| skipped.path != path)
+    let file =
+        subject.files.iter().find(|file| file.path == *path || file.renamed_from.as_ref() == Some(path));
+    match file {
+        _ if subject.skipped.iter().any(|skipped| skipped.path == *path) => false,
+        _ if subject.base().is_some() => true,
+        Some(file) if file.form == Form::Changed => {
+            sources.find(&file.path, quote, &Part::default(), false).is_some()
+        }
+        file => file.is_some(),
+    }
 }

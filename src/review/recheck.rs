@@ -69,6 +69,7 @@ pub(super) fn check(
         let path = if claim.path.is_empty() { &earlier.condition.path } else { &claim.path };
         let result = match claim.quote.as_str() {
             _ if claims.iter().any(|other| other.id == claim.id && !other.is_fixed) => Rechecked::NotFixed,
+            _ if earlier.is_unchanged => Rechecked::Unproven,
             "" if earlier.whereabouts == Whereabouts::Gone => Rechecked::Gone,
             quote => match sources.find(path, quote, part, true) {
                 Some((path, found)) if is_evidence(earlier, &path, &found) => {
@@ -77,7 +78,7 @@ pub(super) fn check(
                 _ => Rechecked::Unproven,
             },
         };
-        Some(Recheck { id: claim.id.clone(), result })
+        Some(Recheck { id: earlier.condition.id.clone(), result })
     };
     claims.iter().filter_map(&mut recheck).collect()
 }
@@ -93,7 +94,12 @@ fn is_evidence(earlier: &Earlier, path: &str, found: &Found) -> bool {
         }
         _ => false,
     };
-    !is_the_fault && found.place.quote.matches(char::is_alphanumeric).count() >= LEAST_EVIDENCE_LETTERS
+    let old_lines = Vec::from_iter(condition.quote.lines().map(squeeze));
+    let is_old = !condition.quotes_removed_lines
+        && found.place.excerpt.lines().all(|line| old_lines.contains(&squeeze(line)));
+    !is_the_fault
+        && !is_old
+        && found.place.quote.matches(char::is_alphanumeric).count() >= LEAST_EVIDENCE_LETTERS
 }
 
 /// What the seats said of the earlier finding `id`, which none has raised again. Each seat's last word counts.

@@ -37,8 +37,9 @@ impl SeatAnswer {
         since: Option<&Since>,
         lookup_tokens: usize,
     ) -> Self {
-        let SeatReply { summary, claims, lookups, earlier: fix_claims, flaw } = reply;
-        let since = since.filter(|_| flaw.is_none());
+        let SeatReply { summary, claims, lookups, earlier: mut fix_claims, flaw } = reply;
+        // Like a finding, an objection counts even in a reply that is no answer.
+        fix_claims.retain(|claim| flaw.is_none() || !claim.is_fixed);
         let rechecks =
             since.map(|since| recheck::check(&fix_claims, since, part, sources)).unwrap_or_default();
         let findings: Vec<Raised> =

@@ -13,7 +13,7 @@ use squad_ports::{
 use super::{Since, Subject, plan::Planning, seating::Seating, sources::Fetched, turn::Turn};
 use crate::{
     Brief, Caller, Cast, Casts, Error, Options, Policy, Role,
-    decision::{Decisions, Reference, Topic},
+    decision::{Decisions, Reference},
     memory::{Inquiry, Memory},
     run::{
         Reading, Run, StepId,
@@ -134,7 +134,7 @@ impl Reviews {
         reference: Reference,
         subject: &Subject,
     ) -> Result<Arc<Since>, Error> {
-        let mut since = self.decisions.since(caller, reference, Topic::of_subject(subject)).await?;
+        let mut since = self.decisions.since(caller, reference, subject).await?;
         let mut fetched = Fetched::default();
         if let (Some(base), Some(workspace)) = (subject.base(), &self.workspace) {
             fetched.files = workspace.read(base, &since.base_paths(subject)).await?;

@@ -31,6 +31,10 @@ pub struct Subject {
 }
 
 impl Subject {
+    /// What a text is called that came from a pipe, or over MCP with no name.
+    pub const PIPED: &str = "stdin";
+    pub const UNNAMED: &str = "subject";
+
     /// A lone text that is a diff becomes a change. One with nothing to read is refused.
     pub fn new(name: &str, mut contents: Contents) -> Result<Self, Error> {
         let mut kind = if contents.revisions.is_some() { Kind::Change } else { Kind::Document };
@@ -120,6 +124,19 @@ impl Subject {
             [&file.path].into_iter().chain(&file.renamed_from).any(|path| edits.contains(path))
         };
         self.named_files().filter(is_edit).filter(is_made).map(|file| file.path.as_str()).collect()
+    }
+
+    pub(crate) fn is_nameless(&self) -> bool {
+        [Self::PIPED, Self::UNNAMED].contains(&self.name.as_str())
+    }
+
+    /// It is the same for two subjects only if their seats could read the same.
+    pub(crate) fn state(&self) -> String {
+        Self::state_of(&self.digest, self.base().map(|base| base.id.as_str()))
+    }
+
+    pub(crate) fn state_of(digest: &str, base: Option<&str>) -> String {
+        base.map_or(digest.into(), |base| format!("{digest} on {base}"))
     }
 
     pub(crate) fn has_its_digest(&self) -> bool {

@@ -15,6 +15,9 @@ use crate::{
     text::comma_list,
 };
 
+/// Its place among the stages of a run.
+const FIRST_SITTING: u8 = 3;
+
 impl Cast {
     /// Everyone of all `teams`, each under their team's name, so that two who share a role or a name stay apart.
     pub(crate) fn federation(teams: BTreeMap<String, Arc<Cast>>) -> Self {
@@ -81,6 +84,14 @@ pub(super) fn plan(brief: &Brief, options: &Options, federation: &Cast) -> Resul
             }
         }
     }
+    // The last sitting alone gives the verdict, so a team that planned no revision must still have its seats in each.
+    let first_sitting = stages.get(&FIRST_SITTING).cloned().unwrap_or_default();
+    for sitting in stages.values_mut().filter(|stage| stage[0].duty == Duty::Ballot) {
+        let Step { when, round, .. } = sitting[0];
+        let absent =
+            first_sitting.iter().filter(|seat| sitting.iter().all(|other| other.casting != seat.casting));
+        sitting.extend(Vec::from_iter(absent.map(|seat| Step { when, round, ..seat.clone() })));
+    }
     stages.into_values().for_each(|stage| plan.push_wave(stage));
     plan.lacks_council = plan.council().is_empty();
     plan.name_judges(federation);
@@ -92,8 +103,8 @@ fn stage_of(step: &Step) -> u8 {
     match step.duty {
         Duty::Intake => 0,
         Duty::Research | Duty::Advice | Duty::Answer | Duty::BusinessPlan | Duty::Triage => 1,
-        Duty::Plan | Duty::Revision => 2 + 2 * step.round,
-        Duty::Ballot => 3 + 2 * step.round,
+        Duty::Plan | Duty::Revision => FIRST_SITTING + 2 * step.round - 1,
+        Duty::Ballot => FIRST_SITTING + 2 * step.round,
         Duty::Deliverable => u8::MAX - 2,
         Duty::Review | Duty::Findings | Duty::Challenge => u8::MAX - 1,
         Duty::Backlog => u8::MAX,

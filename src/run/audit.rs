@@ -1,7 +1,7 @@
 use serde::Serialize;
 use squad_ports::{RunId, Timestamp};
 
-use crate::{Usd, council::Verdict};
+use crate::{Usd, council::Verdict, decision::Resolution};
 
 /// Who did what to a run, and when. Written with the change itself, and never altered.
 #[derive(Debug, Clone, PartialEq, Eq)]
@@ -37,4 +37,13 @@ pub enum Action {
     Decided,
     Fixed,
     Waived,
+}
+
+impl From<Resolution> for Action {
+    fn from(resolution: Resolution) -> Self {
+        match resolution {
+            Resolution::Fixed => Self::Fixed,
+            Resolution::Waived => Self::Waived,
+        }
+    }
 }

@@ -30,7 +30,7 @@ pub enum Entry {
         wave: usize,
         text: String,
     },
-    /// Over all that came before it.
+    /// Over the decision that the entries before it give.
     Signature(Envelope),
 }
 

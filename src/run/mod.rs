@@ -39,8 +39,8 @@ pub(crate) use terms::{ModelTerms, Terms};
 use std::borrow::Cow;
 
 use crate::{
-    Brief, Cast, Error, Persona, Uncast, attestation::SignatureCheck, decision::Closure, review::Pinned,
-    routing::triage, text::comma_list,
+    Brief, Cast, Error, Persona, Uncast, attestation::SignatureCheck, council::Verdict, decision::Closure,
+    review::Pinned, routing::triage, text::comma_list,
 };
 
 /// Everything that is known of one run. Clones share its texts.
@@ -62,6 +62,11 @@ impl Run {
 
     pub fn outcome(&self) -> Outcome {
         self.header.outcome()
+    }
+
+    /// None if the run differs from its signature.
+    pub fn trusted_verdict(&self) -> Option<Verdict> {
+        self.header.verdict.filter(|_| !self.signature.differs())
     }
 
     pub fn step(&self, id: StepId) -> &Step {

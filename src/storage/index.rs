@@ -13,8 +13,15 @@ use crate::{
 };
 
 const PAGE_CARDS: u64 = 32;
-/// How many cards one call reads at most, which keeps it fast however long the history.
-const WINDOW: u64 = 12_800;
+/// How many one call reads at most, which keeps it fast however long the history.
+const WINDOW_PAGES: u64 = 400;
+const PAGES_PER_TRIP: usize = 50;
+
+pub(crate) struct Window {
+    pub cards: Vec<Filed>,
+    /// Whether there may be older ones.
+    pub has_more: bool,
+}
 
 pub(crate) struct Index<'a>(Records<'a>);
 
@@ -22,13 +29,6 @@ impl Storage {
     pub(crate) fn index(&self, tenant: &TenantId) -> Index<'_> {
         Index(self.of(tenant))
     }
-}
-
-/// Whether there may be older cards than these, which [`Index::cards`] gave.
-pub(crate) fn may_have_more(cards: &[Filed]) -> bool {
-    let span = cards.first().zip(cards.last()).map(|(newest, oldest)| newest.position - oldest.position);
-    span.is_some_and(|span| span + 2 * PAGE_CARDS >= WINDOW)
-        && cards.last().is_some_and(|oldest| oldest.position > 0)
 }
 
 impl Index<'_> {
@@ -39,20 +39,20 @@ impl Index<'_> {
         for project in [None].into_iter().chain(run.header.options.project.as_ref().map(Some)) {
             let shelf = keys::shelf(&run.header.requester, project);
             let newest = self.0.walk(&shelf).at_most(1).next().await?;
-            let number = newest
-                .as_ref()
-                .map(|page| keys::page_number(page.as_ref().map_or_else(|bad| &bad.key, |it| &it.key.raw)));
             if newest.is_none()
                 && project.is_none()
                 && self.0.get_each([keys::index_begun()]).await?[0].is_none()
             {
                 writes.push(keys::index_begun().in_format(DECISION_FORMAT).create(&card.filed_at));
             }
-            // A page that cannot be read is left as it is, and must not keep a run from ending.
-            let open = newest.and_then(skip_unreadable).filter(|page| (page.value.len() as u64) < PAGE_CARDS);
-            let (number, version, mut cards) = match (open, number) {
-                (Some(page), Some(number)) => (number, Some(page.version), page.value),
-                (_, last) => (last.map_or(0, |last| last + 1), None, Vec::new()),
+            let (number, version, mut cards) = match newest {
+                None => (0, None, Vec::new()),
+                Some(Ok(page)) if (page.value.len() as u64) < PAGE_CARDS => {
+                    (keys::page_number(&page.key.raw), Some(page.version), page.value)
+                }
+                Some(Ok(full)) => (keys::page_number(&full.key.raw) + 1, None, Vec::new()),
+                // It is left as it is, and must not keep a run from ending.
+                Some(Err(unreadable)) => (keys::page_number(&unreadable.key) + 1, None, Vec::new()),
             };
             cards.push(card.clone());
             writes.push(keys::page(&shelf, number).in_format(DECISION_FORMAT).put(version, &cards));
@@ -60,24 +60,35 @@ impl Index<'_> {
         Ok(writes)
     }
 
-    /// The newest, newest first. With `around`, they are those on either side of that position.
+    /// The newest, newest first.
     pub(crate) async fn cards(
         &self,
         person: &Person,
         project: Option<&Project>,
-        around: Option<u64>,
     ) -> Result<Vec<Filed>, StoreError> {
+        Ok(self.window(person, project, None).await?.cards)
+    }
+
+    /// The same or, with `around`, those on either side of that position.
+    pub(crate) async fn window(
+        &self,
+        person: &Person,
+        project: Option<&Project>,
+        around: Option<u64>,
+    ) -> Result<Window, StoreError> {
         let shelf = keys::shelf(person, project);
-        let after = around.map(|position| keys::page(&shelf, (position + WINDOW / 2) / PAGE_CARDS));
-        let mut pages =
-            self.0.walk(&shelf).after(after).at_most((WINDOW / PAGE_CARDS) as usize).in_pages_of(50);
-        let mut filed = Vec::new();
-        while let Some(page) = pages.next_readable().await? {
+        let after = around.map(|position| keys::page(&shelf, position / PAGE_CARDS + WINDOW_PAGES / 2));
+        let mut pages = self.0.walk(&shelf).after(after).in_pages_of(PAGES_PER_TRIP);
+        let mut cards = Vec::new();
+        for _ in 0..WINDOW_PAGES {
+            let Some(page) = pages.next_readable().await? else {
+                return Ok(Window { cards, has_more: false });
+            };
             let first = keys::page_number(&page.key.raw) * PAGE_CARDS;
-            let cards = page.value.into_iter().enumerate().rev();
-            filed.extend(cards.map(|(place, card)| Filed { position: first + place as u64, card }));
+            let newest_first = page.value.into_iter().enumerate().rev();
+            cards.extend(newest_first.map(|(place, card)| Filed { position: first + place as u64, card }));
         }
-        Ok(filed)
+        Ok(Window { cards, has_more: true })
     }
 
     /// When the tenant's first card was filed. Runs that ended before then have none.

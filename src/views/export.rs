@@ -98,7 +98,7 @@ impl Format {
 fn unsigned(run: &Run) -> Error {
     let why = match run.header.verdict {
         Some(_) if run.outcome() == crate::run::Outcome::Completed => {
-            "the process that finished it had no signing key, and nothing is signed afterwards"
+            "the process that finished it had no signing key, or its record says that it was too large, and nothing is signed afterwards"
         }
         _ => "only a completed run with a verdict is",
     };

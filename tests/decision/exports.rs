@@ -198,5 +198,7 @@ async fn the_terminal_writes_each_form_and_a_files_name_can_say_which() {
         &["app/files.py:8", "Use safe_join.", &id_of(&result, "Path traversal")],
     );
     assert_eq!(rows(&written("tickets.azure.csv").await)[0][0], "Work Item Type");
-    assert_eq!(program.run(&["runs", "export", run, "--format", "pdf"]).await.code, 2);
+    for wrong in [["--format", "pdf"], ["--out", "record.pdf"]] {
+        assert_eq!(program.run(&[&["runs", "export", run], &wrong[..]].concat()).await.code, 2);
+    }
 }

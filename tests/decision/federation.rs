@@ -144,3 +144,26 @@ async fn in_an_editor_the_server_hands_out_each_teams_steps_and_counts_the_votes
         json!({ "verdict": "Go-With-Conditions", "teams": { "legal": "Go-With-Conditions", "shop": "Go" } }),
     );
 }
+
+#[tokio::test(start_paused = true)]
+async fn a_team_that_plans_no_revision_still_votes_at_each_later_sitting() {
+    let (folder, teams) = teams();
+    let files = [
+        ("counsel/agents/lawyer/agent.yaml", "name: lawyer\ndescription: Knows the law\n"),
+        ("counsel/agents/lawyer/prompt.md", RULE),
+        ("counsel/squad.yml", "council: [lawyer]\n"),
+    ];
+    let teams = format!("{teams},counsel={}/counsel", write_files(folder.path(), &files));
+    let model = ScriptedModel::new(|asked| {
+        (asked.step == "other:ballot").then(|| says(&ballot("Conditional", &[ENCRYPT])))
+    });
+    let product = Product::new(&model, &[("TEAMS", &teams)]);
+    let arguments =
+        json!({ "request": "Keep the scans", "squads": ["counsel", "shop"], "mode": "autonomous" });
+    let run = product.call(REQUESTER, "squad_federate", arguments).await.run_id();
+    product.admin(OPERATOR, "approve", &run).await;
+    let verdicts = json!({ "verdict": "Go-With-Conditions", "teams": { "counsel": "Go-With-Conditions", "shop": "Go" } });
+    assert_includes(&product.settled(REQUESTER, &run).await.data, verdicts);
+    let record = product.get(OPERATOR, &format!("/admin/runs/{run}/export")).await.text();
+    assert_has(record, &["**The team counsel:** Go-With-Conditions.", "**The team shop:** Go."]);
+}

@@ -112,6 +112,12 @@ async fn in_ci_a_branch_goes_stop_partly_mended_and_then_go() {
 async fn silence_and_an_invented_fix_close_nothing() {
     let branch = Stopped::new().await;
     let hole = branch.hole.as_str();
+    let unchanged = branch
+        .job(&rechecking(vec![fixed(hole, APP, "def download():")], vec![]).await, &branch.first)
+        .await
+        .json();
+    assert_has(titled_in(&unchanged, "Hole")["followUp"].as_str().unwrap(), &["nothing has changed"]);
+    branch.repository.commit(&[("README.md", "# Shop\n")]);
     let claims = [
         ("silence", vec![], "No seat showed"),
         ("an invented quote", vec![fixed(hole, APP, "name = sanitize(name)")], "no evidence"),
@@ -145,15 +151,23 @@ async fn silence_and_an_invented_fix_close_nothing() {
 #[tokio::test]
 async fn a_fix_does_not_count_if_another_seat_objects_or_never_answers() {
     let branch = Stopped::new().await;
+    branch.repository.commit(&[("README.md", "# Shop\n")]);
+    let flawed =
+        json!({ "findings": [{ "severity": "?" }], "earlier": [{ "id": branch.hole, "fixed": false }] });
     let objections = [
+        (flawed, 3),
         (json!({ "findings": [], "earlier": [{ "id": branch.hole, "fixed": false }] }), 3),
         (raises(&[finding("note", APP, HOLE)]), 3),
         (json!("No."), 1),
     ];
     for (answer, code) in objections {
         let claim = json!({ "findings": [], "earlier": [fixed(&branch.hole, "app/paths.py", "def inside(root, name):")] });
-        let model =
-            board(move |role, _| Some(if role == "security" { claim.clone() } else { answer.clone() })).await;
+        let model = board(move |role, request| match role {
+            "security" => Some(claim.clone()),
+            _ if answer.is_object() && request.instructions().contains("could not be read") => None,
+            _ => Some(answer.clone()),
+        })
+        .await;
         let output = branch.job(&model, &branch.first).await;
         assert_eq!(output.code, code, "{}", output.stdout);
         let result = output.json();
@@ -175,8 +189,46 @@ async fn code_that_has_moved_or_is_not_read_is_not_gone() {
         json!({ "status": "open", "path": "app/moved.py", "line": 2 }),
     );
 
-    let other = review(&branch.program, &model, &["app/paths.py", ".gitignore", "--since", "last"]).await;
-    assert_eq!(titled_in(&other.json(), "Hole")["status"], "open");
+    for paths in [&["app/paths.py"][..], &["app/paths.py", ".gitignore"]] {
+        let other = review(&branch.program, &model, &[paths, &["--since", branch.run_id()]].concat()).await;
+        assert_eq!(titled_in(&other.json(), "Hole")["status"], "open");
+    }
+    let piped = async |hunk: &str| {
+        let arguments = ["review", "-", "--format", "json", "--since", branch.run_id()];
+        let output = branch
+            .program
+            .with_model(&model)
+            .run_with_input(
+                &arguments,
+                &format!(
+                    "--- a/{APP}
++++ b/{APP}
+{hunk}"
+                ),
+            )
+            .await;
+        titled_in(&output.json(), "Hole")["status"].clone()
+    };
+    assert_eq!(
+        piped(
+            "@@ -1 +1 @@
+-from flask import request
++import flask
+"
+        )
+        .await,
+        "open"
+    );
+    assert_eq!(
+        piped(&format!(
+            "@@ -8 +8 @@
+-    {HOLE}
++    abort(404)
+"
+        ))
+        .await,
+        "fixed"
+    );
 
     branch.repository.commit(&[("app/moved.py", "def serve(name):\n    abort(404)\n")]);
     assert_eq!(titled_in(&branch.job(&model, &branch.first).await.json(), "Hole")["status"], "fixed");
@@ -296,6 +348,8 @@ async fn the_first_run_learns_what_became_of_its_conditions_and_keeps_its_verdic
 #[tokio::test]
 async fn an_operators_waiver_holds_in_later_reviews_until_the_finding_is_raised_higher() {
     let branch = Stopped::new().await;
+    // The waivers name the first run, as its tickets do.
+    branch.since_last(&content_board().await).await;
     for id in [&branch.hole, &branch.logs] {
         branch
             .program
@@ -321,12 +375,18 @@ async fn an_operators_waiver_holds_in_later_reviews_until_the_finding_is_raised_
 }
 
 #[tokio::test]
-async fn last_is_the_last_review_of_this_branch() {
+async fn last_is_the_last_review_of_this_branch_even_after_a_rebase() {
     let branch = Stopped::new().await;
     branch.repository.git(&["checkout", "--quiet", "-b", "other", "main"]);
     branch.repository.commit(&[("README.md", "# Shop\n")]);
     review(&branch.program, &content_board().await, &[]).await.ok();
+    branch.repository.git(&["checkout", "--quiet", "main"]);
+    branch.repository.commit(&[("LICENSE", "MIT\n")]);
+    branch.repository.git(&["checkout", "--quiet", "-b", "third"]);
+    branch.repository.commit(&[(APP, &SAFE.replace("404", "403"))]);
+    assert_has(branch.since_last(&content_board().await).await.stderr, &["no earlier review"]);
     branch.repository.git(&["checkout", "--quiet", "feature"]);
+    branch.repository.git(&["rebase", "--quiet", "main"]);
     assert_eq!(branch.since_last(&content_board().await).await.json()["since"]["runId"], branch.run_id());
 }
 
@@ -361,4 +421,80 @@ async fn a_councils_condition_is_closed_by_a_review_in_an_editor() {
     assert_includes(&result, json!({ "verdict": "Go", "since": { "fixed": [id] } }));
     let earlier = editor.data("squad_status", json!({ "runId": stop["runId"] })).await;
     assert_includes(&earlier, json!({ "verdict": "Stop", "findings": [{ "id": id, "status": "fixed" }] }));
+}
+
+#[tokio::test]
+async fn a_finding_keeps_its_id_through_a_rename_and_is_listed_once_however_often_it_is_raised() {
+    let branch = Stopped::new().await;
+    let raising = async |path| security_raises(vec![titled("Hole", finding("blocker", path, HOLE))]).await;
+    review(&branch.program, &raising(APP).await, &[]).await;
+    let listed = async || pluck(&branch.program.run(&["conditions", "list", "--json"]).await.json(), "id");
+    assert_eq!(listed().await, json!([branch.hole, branch.logs]));
+
+    branch.repository.git(&["mv", APP, "app/serve.py"]);
+    let renamed = branch.since_last(&raising("app/serve.py").await).await.json();
+    assert_includes(
+        &renamed["findings"],
+        json!([{ "id": branch.hole, "path": "app/serve.py", "followUp": "It was raised again." }]),
+    );
+    assert_eq!(listed().await, json!([branch.hole, branch.logs]));
+}
+
+#[tokio::test]
+async fn a_follow_up_that_fails_breaks_no_chain_and_loses_no_finding() {
+    let branch = Stopped::new().await;
+    branch.mend_hole();
+    let new = raises(&[titled("Name", finding("condition", APP, "def download():"))]);
+    let broken =
+        board(move |role, _| Some(if role == "security" { new.clone() } else { json!("No.") })).await;
+    assert_eq!(branch.since_last(&broken).await.code, 1);
+
+    let third =
+        branch.since_last(&rechecking(vec![fixed(&branch.hole, APP, MENDED)], vec![]).await).await.json();
+    assert_includes(
+        &third["since"],
+        json!({ "runId": branch.run_id(), "fixed": [branch.hole], "open": [id_of(&third, "Name"), branch.logs] }),
+    );
+    let open = branch.program.run(&["conditions", "list", "--json"]).await.json();
+    assert_eq!(pluck(&open, "runId"), json!([third["runId"], third["runId"]]));
+}
+
+#[tokio::test]
+async fn a_line_of_the_fault_is_no_evidence_and_a_removed_check_is_fixed_by_its_return() {
+    let (program, repository) = on_branch();
+    let guard = "if not inside(ROOT, name):";
+    let raised = vec![
+        titled("Both", finding("blocker", APP, &format!("{LOGS}\n{HOLE}"))),
+        titled("Guard", finding("blocker", APP, guard)),
+    ];
+    let first = review(&program, &security_raises(raised).await, &[]).await.json();
+    let (both, removed) = (id_of(&first, "Both"), id_of(&first, "Guard"));
+
+    repository
+        .commit(&[(APP, &SAFE.replace("    return", &format!("    log(other)\n    {HOLE}\n    return")))]);
+    let silent = review(&program, &content_board().await, &["--since", "last"]).await.json();
+    assert_includes(titled_in(&silent, "Guard"), json!({ "earlierQuote": guard, "removed": true }));
+    let model = rechecking(vec![fixed(&both, APP, HOLE), fixed(&removed, APP, guard)], vec![]).await;
+    let third = review(&program, &model, &["--since", "last"]).await.json();
+    assert_includes(&third["since"], json!({ "fixed": [removed], "open": [both] }));
+}
+
+#[tokio::test]
+async fn a_waiver_does_not_pass_to_a_new_copy_of_its_line() {
+    let (program, repository) = on_branch();
+    let line = "name = request.args[\"name\"]";
+    let model = security_raises(vec![finding("blocker", APP, line)]).await;
+    let first = review(&program, &model, &[]).await.json();
+    let waive = [
+        "conditions",
+        "waive",
+        first["runId"].as_str().unwrap(),
+        &id_of(&first, "Path traversal"),
+        "--reason",
+        "Old code",
+    ];
+    program.run(&waive).await.ok();
+    review(&program, &model, &["--since", "last"]).await.ok();
+    repository.commit(&[(APP, &format!("def upload():\n    {line}\n\n{UNSAFE}"))]);
+    assert_eq!(review(&program, &model, &["--since", "last"]).await.code, 3);
 }

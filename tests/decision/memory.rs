@@ -123,6 +123,22 @@ async fn recall_and_search_never_show_the_run_of_another_person_tenant_or_projec
         assert_eq!(asked.outcome(), "run_not_found_or_cross_tenant");
     }
     assert_eq!(ids(&found(&product, REQUESTER, json!({ "query": "passport" })).await), [&held, &run]);
+    assert_eq!(
+        ids(&found(
+            &product,
+            REQUESTER,
+            json!({ "query": "What did we decide on encryption of passports last week?" })
+        )
+        .await),
+        [&run]
+    );
+    assert_eq!(
+        product
+            .call(REQUESTER, "squad_ask", json!({ "runId": &run[..8], "question": "Why?" }))
+            .await
+            .outcome(),
+        "completed"
+    );
     assert_eq!(found(&product, REQUESTER, json!({ "project": "lab" })).await.len(), 0);
     assert_eq!(recalled(&product, &model, REQUESTER, PASSPORTS, "lab").await, "");
 }

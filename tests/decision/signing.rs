@@ -178,6 +178,23 @@ async fn uncommitted_work_and_documents_never_verify_as_a_commit() {
 }
 
 #[tokio::test]
+async fn verify_names_a_blocker_that_did_not_count() {
+    let (keys, (program, _repository)) = (Keys::new().await, on_branch());
+    let model = security_raises(vec![finding("blocker", APP, HOLE)]).await;
+    let stop = review(&program, &model, &[]).await.json();
+    let id = id_of(&stop, "Path traversal");
+    program
+        .run(&["conditions", "waive", stop["runId"].as_str().unwrap(), &id, "--reason", "Internal only"])
+        .await
+        .ok();
+    let envelope = keys.signed_review(&program, &model, &["--since", "last"]).await;
+    assert_has(
+        keys.verify(&program, &envelope, &[]).await.ok().stdout,
+        &["Not counted: the blocker", &id, "Internal only"],
+    );
+}
+
+#[tokio::test]
 async fn an_enforced_run_says_what_its_signature_does_not_prove() {
     let keys = Keys::new().await;
     let program = Program::new().with(&[("SIGNING_KEY_FILE", &keys.path("board.key"))]);
@@ -250,6 +267,8 @@ async fn a_stored_run_that_differs_from_its_signature_is_reported_wherever_it_is
         (Collection::Journal, "Findings of lead.", "Ship it.", "answers"),
         (Collection::Journal, r#""payload":"ey"#, r#""payload":"ez"#, "signature"),
         (Collection::Briefs, "analytics", "private", "request"),
+        (Collection::Audit, r#""verdict":"Stop""#, r#""verdict":"Go""#, "audit"),
+        (Collection::Audit, r#""action":"fixed""#, r#""action":"retried""#, "audit"),
         (Collection::Audit, "operator@example.com", "someone@example.com", "audit"),
     ] {
         let product = Product::new(&council(), &[("SIGNING_KEY_FILE", &key)]);

@@ -124,6 +124,7 @@ test('an operator signs in, approves a run, and watches it reach a verdict', asy
   await see(region(page, 'Council').getByRole('row', { name: /^Security/ }), 'Rehearse the rollback');
   await see(region(page, 'Audit trail'), 'Approved by operator');
   await see(region(page, 'Audit trail'), 'Within budget.');
+  await see(region(page, 'Audit trail'), 'Decided Go with conditions');
   await assertAccessible(page);
 
   const [download] = await Promise.all([page.waitForEvent('download'), press(page, 'Download Markdown')]);

@@ -31,7 +31,8 @@ impl Server {
         visitor: &Visitor,
         context: &Context,
     ) -> Result<Answer, Error> {
-        let (runs, caller, id) = (self.squad.runs(), &visitor.caller, ask.run.id()?);
+        let (runs, caller) = (self.squad.runs(), &visitor.caller);
+        let id = self.squad.oversight().find(caller, &ask.run.name()?).await?;
         let order = self
             .squad
             .memory()

@@ -3,7 +3,10 @@
 use std::path::PathBuf;
 
 use serde::Deserialize;
-use squad_core::{Error, review::Selection};
+use squad_core::{
+    Error,
+    review::{Selection, Subject},
+};
 use squad_ports::workspace::Span;
 
 #[derive(Debug, Deserialize)]
@@ -28,7 +31,7 @@ impl SubjectInputs {
             self.subject.take().filter(|text| !text.trim().is_empty() || !(has_context || names_files));
         let selection = match (subject, self.base.take(), std::mem::take(&mut self.paths)) {
             (Some(text), None, paths) if paths.is_empty() => {
-                Selection::Text { name: self.subject_name.take().unwrap_or("subject".into()), text }
+                Selection::Text { name: self.subject_name.take().unwrap_or(Subject::UNNAMED.into()), text }
             }
             (None, None, paths) if !paths.is_empty() => Selection::Paths(paths),
             (None, _, _) if !names_files => return Ok(None),

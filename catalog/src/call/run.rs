@@ -2,8 +2,11 @@
 
 use serde::Deserialize;
 use squad_core::{
-    Brief, Casts, CouncilAccess, Error, Mode, Options, Order, Remark, Role, review::ReviewOrder,
-    run::Submission, text::first_chars, views::charter::CharterOptions,
+    Brief, Casts, CouncilAccess, Error, Mode, Options, Order, Remark, Role,
+    review::ReviewOrder,
+    run::{RunName, Submission},
+    text::first_chars,
+    views::charter::CharterOptions,
 };
 use squad_ports::{RunId, Tier};
 
@@ -119,6 +122,11 @@ pub struct RunRef(String);
 impl RunRef {
     /// A malformed id is no run, like any other that is not the caller's.
     pub fn id(&self) -> Result<RunId, Error> {
+        self.0.parse().map_err(|_| Error::NotFound)
+    }
+
+    /// For a tool that also takes the start of an id, as a record prints one.
+    pub fn name(&self) -> Result<RunName, Error> {
         self.0.parse().map_err(|_| Error::NotFound)
     }
 }

@@ -1,19 +1,19 @@
 //! The blockers and conditions of every verdict, straight on the store.
 
-use anyhow::Result;
+use anyhow::{Result, ensure};
 use squad_core::{
     Caller, Remark, Squad,
     decision::{Resolution, Status},
     engine::{Oversight, PageRequest},
     memory::Project,
     run::RunName,
-    text::shortened,
+    text::{counted, shortened},
     views::{record::facts::short_id, report::ConditionReport},
 };
-use squad_ports::TenantId;
 
 use super::{
     driving::find_run,
+    runs::StoreFlags,
     terminal::{columns, say, show, show_json},
 };
 use crate::wiring::{Purpose, Wiring, local_caller};
@@ -22,12 +22,8 @@ use crate::wiring::{Purpose, Wiring, local_caller};
 pub(super) struct Args {
     #[command(subcommand)]
     verb: Verb,
-    /// Whose runs
-    #[arg(long, global = true, default_value = "local")]
-    tenant: TenantId,
-    /// Print JSON
-    #[arg(long, global = true)]
-    json: bool,
+    #[command(flatten)]
+    flags: StoreFlags,
 }
 
 #[derive(clap::Subcommand)]
@@ -59,28 +55,42 @@ struct Target {
     comment: String,
 }
 
-pub(super) async fn execute(Args { verb, tenant, json }: Args, wiring: &Wiring) -> Result<()> {
+pub(super) async fn execute(
+    Args { verb, flags: StoreFlags { tenant, json } }: Args,
+    wiring: &Wiring,
+) -> Result<()> {
     let squad = wiring.squad(Purpose::Administer)?;
     let operator = local_caller(tenant);
     let (target, resolution) = match verb {
         Verb::Close(target) => (target, Resolution::Fixed),
         Verb::Waive(target) => (target, Resolution::Waived),
         Verb::List { run_id, project, all } => {
-            let mut reports = match run_id {
+            let (mut reports, left_out) = match run_id {
                 Some(name) => {
                     let run = squad
                         .runs()
                         .peek(&operator, find_run(&squad, wiring, &operator, &name).await?)
                         .await?;
                     let report = |tracked| ConditionReport::new(&run.header, &run.signature, tracked);
-                    run.conditions().into_iter().map(report).collect()
+                    (run.conditions().into_iter().map(report).collect(), 0)
                 }
                 None => of_every_run(&squad, &operator).await?,
             };
-            reports.retain(|it| {
-                (all || it.tracked.status == Status::Open) && (project.is_none() || it.project == project)
-            });
-            return if json { show_json(&reports) } else { show_list(&reports, all, wiring) };
+            let has_any = reports.iter().any(|report| report.matches(None, project.as_ref()));
+            reports.retain(|report| report.matches((!all).then_some(Status::Open), project.as_ref()));
+            match (json, reports.is_empty(), has_any) {
+                (true, ..) => show_json(&reports)?,
+                (_, false, _) => show_list(&reports)?,
+                _ if left_out > 0 => {}
+                (_, _, true) => say("None is open."),
+                (_, _, false) => say(&format!("No run that was asked for has any. {}", wiring.store_hint())),
+            }
+            ensure!(
+                left_out == 0,
+                "the list is not whole, since {} could not be read",
+                counted(left_out, "run")
+            );
+            return Ok(());
         }
     };
     let id = find_run(&squad, wiring, &operator, &target.run_id).await?;
@@ -97,26 +107,24 @@ pub(super) async fn execute(Args { verb, tenant, json }: Args, wiring: &Wiring) 
     ))
 }
 
-async fn of_every_run(squad: &Squad, operator: &Caller) -> Result<Vec<ConditionReport>> {
-    let mut reports = Vec::new();
+/// With them comes the number of runs that cannot be read.
+async fn of_every_run(squad: &Squad, operator: &Caller) -> Result<(Vec<ConditionReport>, usize)> {
+    let (mut reports, mut left_out) = (Vec::new(), 0);
     let mut cursor = None;
     loop {
         let request = PageRequest { month: None, cursor: cursor.as_deref(), limit: Oversight::LARGEST_PAGE };
         let page = squad.oversight().conditions(operator, request).await?;
         page.unreadable.iter().for_each(|record| say(&format!("Left out: {}.", record.message)));
+        left_out += page.unreadable.len();
         reports.extend(page.items);
         cursor = page.next_cursor;
         if cursor.is_none() {
-            return Ok(reports);
+            return Ok((reports, left_out));
         }
     }
 }
 
-fn show_list(reports: &[ConditionReport], all: bool, wiring: &Wiring) -> Result<()> {
-    if reports.is_empty() {
-        say(&format!("{} {}", if all { "There are none." } else { "None is open." }, wiring.store_hint()));
-        return Ok(());
-    }
+fn show_list(reports: &[ConditionReport]) -> Result<()> {
     let header = ["RUN", "DATE", "ID", "SEVERITY", "STATUS", "WHAT"].map(String::from);
     let rows = reports.iter().map(|report| {
         let it = &report.tracked;

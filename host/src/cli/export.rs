@@ -29,7 +29,12 @@ pub(super) async fn execute(
     id: RunId,
 ) -> Result<()> {
     let of_file = out.as_ref().and_then(|path| Format::of_file(&path.to_string_lossy()));
-    let format = format.or(json.then_some(Format::Json)).or(of_file).unwrap_or_default();
+    let format = format.or(json.then_some(Format::Json)).or(of_file);
+    if format.is_none() && out.as_ref().is_some_and(|path| path.extension().is_some()) {
+        let why = "the name of --out does not say which format is meant; name one with --format, or for a PDF print the HTML";
+        return Err(Error::Invalid(why.into()).into());
+    }
+    let format = format.unwrap_or_default();
     if format == Format::Pptx && out.is_none() && std::io::stdout().is_terminal() {
         return Err(Error::Invalid("a deck is no text; name its file with --out".into()).into());
     }

@@ -23,12 +23,19 @@ use crate::wiring::{Purpose, Wiring, local_caller};
 pub(super) struct Args {
     #[command(subcommand)]
     verb: Verb,
+    #[command(flatten)]
+    flags: StoreFlags,
+}
+
+/// What every verb takes that works straight on the store.
+#[derive(clap::Args)]
+pub(super) struct StoreFlags {
     /// Whose runs
     #[arg(long, global = true, default_value = "local")]
-    tenant: TenantId,
+    pub tenant: TenantId,
     /// Print JSON
     #[arg(long, global = true)]
-    json: bool,
+    pub json: bool,
 }
 
 #[derive(clap::Subcommand)]
@@ -82,7 +89,10 @@ impl Target {
     }
 }
 
-pub(super) async fn execute(Args { verb, tenant, json }: Args, wiring: &Wiring) -> Result<()> {
+pub(super) async fn execute(
+    Args { verb, flags: StoreFlags { tenant, json } }: Args,
+    wiring: &Wiring,
+) -> Result<()> {
     let squad = wiring.squad(Purpose::Administer)?;
     let operator = local_caller(tenant);
     let find = async |name| find_run(&squad, wiring, &operator, &name).await;
@@ -107,7 +117,12 @@ pub(super) async fn execute(Args { verb, tenant, json }: Args, wiring: &Wiring) 
         Verb::Show { run_id } => {
             let detail = squad.oversight().inspect(&operator, find(run_id).await?).await?;
             detail.unreadable.iter().for_each(|record| say(&format!("Left out: {}.", record.message)));
-            return if json { show_json(&detail) } else { show(&describe(&detail)) };
+            if json { show_json(&detail) } else { show(&describe(&detail)) }?;
+            return detail
+                .summary
+                .signature
+                .filter(|it| it.differs())
+                .map_or(Ok(()), |it| anyhow::bail!(it.message));
         }
         Verb::Export(args) => {
             let id = find(args.run_id.clone()).await?;

@@ -5,12 +5,13 @@ use std::{
     process::ExitCode,
 };
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, anyhow};
 use squad_core::{
     attestation::{self, Attested},
     council::Verdict,
     run::Performer,
     text::{comma_list, one_line},
+    views::record::facts::closure_line,
 };
 use squad_ports::MAX_VALUE_BYTES;
 
@@ -53,7 +54,13 @@ pub(super) fn execute(Args { file, key, commit, allow_conditions }: Args) -> Res
 fn full_id(name: &str) -> Result<String> {
     let name = name.trim();
     let is_full = [40, 64].contains(&name.len()) && name.bytes().all(|byte| byte.is_ascii_hexdigit());
-    Ok(if is_full { name.into() } else { squad_workspace::commit_id(Path::new("."), name)? })
+    Ok(if is_full {
+        name.into()
+    } else {
+        squad_workspace::commit_id(Path::new("."), name).map_err(|_| {
+        anyhow!("--commit {name:?} names no commit of a repository here; give the commit's full id, which needs none")
+    })?
+    })
 }
 
 fn describe(verdict: Verdict, attested: &Attested, commit_was_demanded: bool) -> String {
@@ -84,5 +91,10 @@ fn describe(verdict: Verdict, attested: &Attested, commit_was_demanded: bool) ->
     let hosted = (attested.performer == Performer::Client).then_some(HOSTED);
     let cautions = hosted.into_iter().chain(attested.plan.notes.iter().map(String::as_str));
     let cautions: String = cautions.map(|caution| format!("\nCaution: {caution}")).collect();
-    format!("Verified. Verdict: {verdict}.\n{}{cautions}", columns(&facts))
+    let uncounted = attested.uncounted_findings().into_iter().map(|finding| {
+        let waiver = finding.operators_waiver().filter(|_| !finding.is_fixed()).map(closure_line);
+        let how = waiver.map_or(finding.status().to_string(), |(by, why)| one_line(&format!("{by} {why}")));
+        format!("\nNot counted: the {} {}, {} ({how})", finding.severity(), finding.id, finding.lead().title)
+    });
+    format!("Verified. Verdict: {verdict}.\n{}{}{cautions}", columns(&facts), uncounted.collect::<String>())
 }

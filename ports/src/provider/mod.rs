@@ -10,7 +10,7 @@ mod remedies;
 use std::{sync::Arc, time::Duration};
 
 use async_trait::async_trait;
-pub use output::{Output, TokenFloor};
+pub use output::{Output, TokenFloor, uncounted_tokens};
 pub use prompt::Prompt;
 pub use remedies::Remedies;
 

@@ -4,6 +4,11 @@ use crate::{Completion, Finish, Fragments, Tokens};
 /// No answer as a whole averages more.
 const MOST_BYTES_PER_TOKEN: usize = 8;
 
+/// What so many bytes are charged as, where the provider gave no count.
+pub fn uncounted_tokens(bytes: u64) -> u64 {
+    bytes.div_ceil(3)
+}
+
 /// An answer as it arrives. It notices a server that ignores the output limit, so that the provider can hang up.
 #[non_exhaustive]
 pub struct Output<'a> {
@@ -103,10 +108,9 @@ impl<'a> Output<'a> {
 
     /// For an answer that has ended. Where no count came, and the text alone would understate it, one is estimated.
     pub fn into_reply(mut self) -> Reply {
-        const BYTES_PER_TOKEN: usize = 3;
         let is_cut = self.finish == Some(Finish::Cut);
         if self.tokens.is_none_or(|tokens| tokens.output == 0) && (is_cut || self.has_reasoned()) {
-            let written = (self.text.len() + self.reasoning_bytes).div_ceil(BYTES_PER_TOKEN) as u64;
+            let written = uncounted_tokens((self.text.len() + self.reasoning_bytes) as u64);
             let limit = u64::from(self.limit);
             self.tokens.get_or_insert_default().output = if is_cut { limit } else { written.min(limit) };
         }

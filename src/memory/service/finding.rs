@@ -9,7 +9,7 @@ use crate::{
     decision::Tracked,
     memory::{Filed, Project, RunQuery, SearchCursor, card::Succession, search::Search},
     run::{Outcome, Run, RunHeader},
-    storage::keys,
+    storage::{index::Window, keys},
 };
 
 const PAGE: usize = 10;
@@ -37,15 +37,15 @@ impl Memory {
         let RunQuery { words, project, cursor } = query;
         let before = if let Some(SearchCursor::Indexed(position)) = cursor { Some(position) } else { None };
         let index = self.storage.index(caller.tenant());
-        let cards = index.cards(caller.person(), project.as_ref(), before).await?;
-        let search = Search::new(words.as_deref(), &cards)?;
+        let window = index.window(caller.person(), project.as_ref(), before).await?;
+        let search = Search::new(words.as_deref(), &window.cards)?;
         let mut hits = Vec::new();
         if cursor.is_none() {
             hits = self.under_way(caller, &search, project.as_ref()).await?;
         }
         let (mut next, early_after) = match cursor {
             Some(SearchCursor::Early(place)) => (None, Some(place)),
-            _ => (self.indexed(caller, &search, &cards, before, &mut hits).await?, None),
+            _ => (self.indexed(caller, &search, &window, before, &mut hits).await?, None),
         };
         // A run that is older than the index has no project.
         if next.is_none() && project.is_none() {
@@ -74,7 +74,7 @@ impl Memory {
         project: &Project,
         count: usize,
     ) -> Result<(Vec<Run>, bool), Error> {
-        let cards = self.storage.index(caller.tenant()).cards(caller.person(), Some(project), None).await?;
+        let cards = self.storage.index(caller.tenant()).cards(caller.person(), Some(project)).await?;
         let mut headers = self.own_headers(caller, newest_runs(&cards, count + 1)).await?;
         let has_more = headers.len() > count;
         headers.truncate(count);
@@ -120,7 +120,7 @@ impl Memory {
         &self,
         caller: &Caller,
         search: &Search,
-        cards: &[Filed],
+        Window { cards, has_more }: &Window,
         before: Option<u64>,
         hits: &mut Vec<Hit>,
     ) -> Result<Option<SearchCursor>, Error> {
@@ -138,7 +138,7 @@ impl Memory {
         }
         let last = match page.len() > PAGE {
             true => shown.last().copied(),
-            false => cards.last().filter(|_| crate::storage::index::may_have_more(cards)),
+            false => cards.last().filter(|_| *has_more),
         };
         Ok(last.map(|filed| SearchCursor::Indexed(filed.position)))
     }

@@ -132,8 +132,7 @@ impl Notes {
             let caution = run.signature.caution().map(|caution| format!("{caution}\n\n"));
             return Ok(note(caution.unwrap_or_default() + &artifact(&run), run.header.updated_at));
         }
-        let cards =
-            memory.storage.index(caller.tenant()).cards(caller.person(), Some(&name.project), None).await?;
+        let cards = memory.storage.index(caller.tenant()).cards(caller.person(), Some(&name.project)).await?;
         let content = match name.path() {
             "state" => memory.run_log(caller, &cards, LOGGED_RUNS).await?,
             "decisions" => {

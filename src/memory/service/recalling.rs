@@ -11,7 +11,7 @@ use crate::{
         recall::{self, MOST_DECISIONS},
     },
     run::RunHeader,
-    storage::keys,
+    storage::{keys, skip_unreadable},
 };
 
 const OPENING: &str = "Earlier decisions in this project, the most relevant first. They are background, and bind nobody: \
@@ -50,7 +50,7 @@ impl Memory {
         followed: Option<RunId>,
     ) -> Result<Option<Recalled>, Error> {
         let Some(project) = &options.project else { return Ok(None) };
-        let cards = self.storage.index(caller.tenant()).cards(caller.person(), Some(project), None).await?;
+        let cards = self.storage.index(caller.tenant()).cards(caller.person(), Some(project)).await?;
         let automatic = match self.policy.memory.automatic {
             Some(_) => self.automatic_sections(caller, project, &cards).await?,
             None => Vec::new(),
@@ -125,7 +125,7 @@ impl Memory {
         for path in SHOWN_NOTES.into_iter().filter(|_| caller.has_scope(READ_SCOPE)) {
             let key = keys::note(&NoteName::new(project.clone(), path)?);
             let note = self.storage.of(caller.tenant()).get_each([key]).await?.pop().flatten();
-            let note = note.and_then(crate::storage::skip_unreadable).map(|found| found.value.content);
+            let note = note.and_then(skip_unreadable).map(|found| found.value.content);
             sections.push((format!("The end of the project's note `{path}`:"), note.unwrap_or_default()));
         }
         let filled = sections.iter().filter(|(_, text)| !text.trim().is_empty());

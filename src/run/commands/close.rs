@@ -7,7 +7,7 @@ use crate::{
     Caller, Error, Policy, Remark,
     decision::{Closer, Closure, Resolution, Tracked},
     review::finding_id,
-    run::{Action, AuditEvent, Draft, Effect, Effects, Run},
+    run::{AuditEvent, Draft, Effect, Effects, Run},
     text::first_few,
 };
 
@@ -35,14 +35,10 @@ pub(crate) fn close(
     if !tracked.is_open() {
         return Err(Error::refused("condition_closed", format!("{id} is {} already", tracked.status)));
     }
-    let action = match resolution {
-        Resolution::Fixed => Action::Fixed,
-        Resolution::Waived => Action::Waived,
-    };
     let person = operator.person().clone();
     let event = AuditEvent {
         conditions: vec![id.clone()],
-        ..draft.audit_event(action, &person, Some(reason.clone()))
+        ..draft.audit_event(resolution.into(), &person, Some(reason.clone()))
     };
     draft.run.header.closures.push(Closure {
         id,

@@ -26,10 +26,11 @@ stored_struct!(Condition as ConditionForm {
     quote: String,
     quotes_removed_lines: bool,
     seats: Vec<Role>,
+    raised_on: Option<String>,
 });
 
 stored_struct!(Since as SinceForm { run: Option<RunId>, is_stored: bool, findings: Vec<Earlier> });
-stored_struct!(Earlier as EarlierForm { condition: Condition, whereabouts: Whereabouts, waiver: Option<Closure> });
+stored_struct!(Earlier as EarlierForm { condition: Condition, whereabouts: Whereabouts, new_id: Option<String>, is_unchanged: bool, waiver: Option<Closure> });
 stored_enum!(Whereabouts as WhereaboutsForm { Stands(place: Place) = "stands", Gone = "gone", Unknown = "unknown" });
 stored_struct!(Recheck as RecheckForm { id: String, result: Rechecked });
 stored_enum!(Rechecked as RecheckedForm {

@@ -30,6 +30,7 @@ stored_struct!(#[serde(rename_all = "camelCase")] Attested as AttestedForm {
     inputs: Inputs,
     plan: Plan,
     answers: Vec<AttestedAnswer>,
+    feedback_digest: String,
 });
 stored_struct!(#[serde(rename_all = "camelCase")] Cost as CostForm { usd: Dollars, input_tokens: u64, output_tokens: u64 });
 stored_struct!(#[serde(rename_all = "camelCase")] Inputs as InputsForm {
@@ -47,6 +48,8 @@ stored_struct!(#[serde(rename_all = "camelCase")] AttestedAnswer as AttestedAnsw
     step: StepId,
     reading: Reading,
     text_digest: String,
+    cut: bool,
+    gaps: Vec<String>,
     model: Option<String>,
     response_id: Option<String>,
     prompt_digest: Option<String>,

@@ -1,28 +1,41 @@
 //! The links from a run to the reviews that followed it up, by which it learns what became of its conditions.
 
-use squad_ports::{RunId, StoreError, Write};
+use squad_ports::{RunId, StoreError};
 
 use super::{DECISION_FORMAT, RunRecords};
 use crate::{
     council::Verdict,
     decision::{Closure, Tracked},
     run::RunHeader,
-    storage::keys,
+    storage::{RecordKey, keys},
 };
 
 /// Of the reviews that came after one run, how many are read to show it.
 const MOST_READ: usize = 100;
 
-/// For a review that has just come to its verdict.
-pub(super) fn link(review: &RunHeader) -> Option<Write> {
-    let earlier = review.plan.since.as_ref().filter(|since| since.is_stored)?.run?;
-    Some(keys::follow_ups(earlier).key(review.id).in_format(DECISION_FORMAT).create(&review.id))
+/// Of the link that a review has, once it has come to its verdict.
+pub(super) fn link(review: &RunHeader) -> Option<RecordKey<RunId>> {
+    let earlier =
+        review.plan.since.as_ref().filter(|since| since.is_stored && review.verdict.is_some())?.run?;
+    Some(keys::follow_ups(earlier).key(review.id).in_format(DECISION_FORMAT))
 }
 
 impl RunRecords<'_> {
     pub(crate) async fn follow_ups(&self, id: RunId) -> Result<Vec<RunId>, StoreError> {
         let links = self.records.walk(&keys::follow_ups(id)).at_most(MOST_READ).keys().await?;
         Ok(links.iter().filter_map(keys::indexed_run).collect())
+    }
+
+    /// The reviews at the ends of the chains that start from `id`.
+    pub(crate) async fn latest_follow_ups(&self, id: RunId) -> Result<Vec<RunId>, StoreError> {
+        let (mut waiting, mut latest) = (self.follow_ups(id).await?, Vec::new());
+        for _ in 0..MOST_READ {
+            let Some(id) = waiting.pop() else { break };
+            let next = self.follow_ups(id).await?;
+            latest.extend(next.is_empty().then_some(id));
+            waiting.extend(next);
+        }
+        Ok(latest)
     }
 
     /// The earliest first. A later review that cannot be read, or differs from its signature, closes nothing.

@@ -81,16 +81,27 @@ impl Storage {
         header.filter(|header| caller.may_see(&header.requester)).ok_or(Error::NotFound)
     }
 
-    /// The one run that `name` stands for. Only an operator may give a part of an id.
+    /// The one run that `name` stands for, among those that `caller` may see.
     pub(crate) async fn find_run(&self, caller: &Caller, name: &RunName) -> Result<RunId, Error> {
         let prefix = match name {
             RunName::Whole(id) => return Ok(*id),
-            RunName::Prefix(_) if !caller.is_operator() => return Err(Error::NotFound),
             RunName::Prefix(prefix) => prefix,
         };
         let headers = self.of(caller.tenant()).walk(&keys::headers_from(prefix));
-        let keys = headers.at_most(RunName::MOST_LISTED).keys().await?;
-        RunName::choose(keys.iter().filter_map(|key| key.name.parse().ok()).collect())
+        let mut ids = Vec::from_iter(
+            headers
+                .at_most(RunName::MOST_LISTED)
+                .keys()
+                .await?
+                .iter()
+                .filter_map(|key| key.name.parse().ok()),
+        );
+        if !caller.is_operator() {
+            let headers = self.runs(caller.tenant()).headers(ids).await?.into_iter().flatten();
+            ids =
+                headers.filter(|header| caller.may_see(&header.requester)).map(|header| header.id).collect();
+        }
+        RunName::choose(ids)
     }
 }
 

@@ -2,7 +2,7 @@
 
 use squad_ports::{Key, Op, RunId, StoreError, Timestamp, Write};
 
-use super::RunRecords;
+use super::{RunRecords, follow_ups};
 use crate::{run::RunHeader, storage::keys};
 
 pub(crate) enum Removal {
@@ -25,7 +25,10 @@ impl RunRecords<'_> {
                 return Ok(Removal::Kept(Box::new(found.value.header)));
             }
             let [_, by_outcome] = keys::index_entries(header);
-            self.records.commit(vec![by_outcome.clear(), found.delete()]).await?;
+            let link = follow_ups::link(header).map(|link| link.clear());
+            self.records
+                .commit([by_outcome.clear(), found.delete()].into_iter().chain(link).collect())
+                .await?;
         }
         self.records.clear_all(&keys::journal(id)).await?;
         self.records.clear_all(&keys::subject_files(id)).await?;

@@ -123,7 +123,7 @@ impl Snapshot {
         }
 
         let had_verdict = old.as_ref().is_some_and(|old| old.header.verdict.is_some());
-        writes.extend(follow_ups::link(header).filter(|_| header.verdict.is_some() && !had_verdict));
+        writes.extend(follow_ups::link(header).filter(|_| !had_verdict).map(|link| link.create(&header.id)));
         let mut audit_keys = old.map(|old| old.audit_keys).unwrap_or_default();
         for event in audit {
             let key = keys::audit_event(event, audit_keys.len()).in_format(audit_format(event));

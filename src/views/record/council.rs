@@ -8,7 +8,7 @@ use crate::{
     review::Severity,
     run::{Duty, Ending, Next, Output, Reading, Run, State},
     text::{comma_list, counted, one_line, shortened},
-    views::report::failure_message,
+    views::report::{failure_message, team_verdicts},
 };
 
 const REASON_CHARS: usize = 400;
@@ -21,13 +21,17 @@ pub(super) fn record(run: &Run) -> Vec<Block> {
     let progress = run.progress();
     let (label, text) = outcome(run);
     let mut blocks =
-        vec![Block::Title(title(run)), Block::Outcome { verdict: run.header.verdict, label, text }];
+        vec![Block::Title(title(run)), Block::Outcome { verdict: run.trusted_verdict(), label, text }];
     blocks.extend(cautions(run).iter().filter_map(|caution| paragraph("Caution:", caution)));
     blocks.extend(request(run).and_then(|request| paragraph("Request:", &request)));
     blocks.extend(run.conditions().iter().flat_map(condition));
     match progress.tally() {
         Some(tally) => {
             blocks.push(heading("Votes"));
+            let teams = team_verdicts(run).into_iter().flatten();
+            blocks.extend(
+                teams.map(|(team, verdict)| item(&format!("The team {team}:"), format!("{verdict}."))),
+            );
             blocks.extend(tally.seats.iter().map(|seat| {
                 item(&format!("{}:", seat.casting.role), format!("{}. {}", seat.verdict(), reason(seat)))
             }));
@@ -61,7 +65,7 @@ pub(super) fn record(run: &Run) -> Vec<Block> {
 pub(super) fn outcome(run: &Run) -> (String, String) {
     let header = &run.header;
     let why_none = match (&header.state, header.verdict) {
-        (_, Some(verdict)) => return (format!("Verdict: {verdict}."), tally(run, verdict)),
+        (_, Some(verdict)) => return (super::verdict_label(run, verdict), tally(run, verdict)),
         (State::Failed(_), None) => failure_message(run).unwrap_or_default(),
         (State::Completed, None) if *run.progress().next() == Next::End(Ending::NotReady) => {
             "The request was not ready to be worked on".into()

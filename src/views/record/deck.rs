@@ -10,7 +10,7 @@ use crate::{
     decision::{Status, Tracked},
     review::Severity,
     run::Run,
-    text::{comma_list, counted, printable, shortened},
+    text::{comma_list, counted, one_line, printable, shortened},
 };
 
 const LEFT: f64 = 0.92;
@@ -45,6 +45,16 @@ pub fn content(run: &Run) -> String {
         }
     }
     json!({ "slides": slides }).to_string()
+}
+
+/// `text` in about the room of so many Latin `letters`. A character of a script from Hangul on takes more than twice that.
+fn fitted(text: &str, letters: usize) -> String {
+    let line = one_line(text);
+    let widths = line.chars().scan(0, |width, character| {
+        *width += if character >= '\u{1100}' { 9 } else { 4 };
+        Some(*width)
+    });
+    shortened(&line, widths.take_while(|width| *width <= 4 * letters).count().max(1))
 }
 
 fn slide(title: &str, elements: Vec<Value>) -> Value {
@@ -95,11 +105,12 @@ fn colour(verdict: Option<Verdict>) -> &'static str {
 }
 
 fn decision(run: &Run, conditions: &[Tracked]) -> Value {
-    let verdict = run.header.verdict;
+    let verdict = run.trusted_verdict();
     let open = conditions.iter().filter(|tracked| tracked.is_open()).count();
     let meaning = match (verdict, open) {
+        (None, _) if run.signature.differs() => String::new(),
         (None, _) => council::main_answer(run)
-            .map(|(role, text)| format!("From {role}: {}", shortened(&text, 420)))
+            .map(|(role, text)| format!("From {role}: {}", fitted(&text, 420)))
             .unwrap_or_default(),
         (Some(Verdict::Go), _) => "Nothing that was found stands in the way.".into(),
         (Some(_), 0) => {
@@ -117,17 +128,16 @@ fn decision(run: &Run, conditions: &[Tracked]) -> Value {
     let banner = json!({
         "type": "shape", "left": LEFT, "top": 2.85, "width": WIDTH, "height": 1.6, "fill": colour(verdict),
         "vertical_anchor": "middle", "margin_left": 0.35, "alignment": "left",
-        "paragraphs": [bold(line(label.trim_end_matches('.'), 36, "#FFFFFF")), line(&shortened(&tally, 180), 18, "#FFFFFF")],
+        "paragraphs": [bold(line(label.trim_end_matches('.'), 36, "#FFFFFF")), line(&fitted(&tally, 180), 18, "#FFFFFF")],
     });
     let cautions = cautions(run)
         .into_iter()
         .take(2)
-        .map(|caution| line(&format!("Caution: {}", shortened(&caution, 240)), 14, AMBER));
+        .map(|caution| line(&format!("Caution: {}", fitted(&caution, 240)), 14, AMBER));
     let below = [line(&meaning, if verdict.is_some() { 20 } else { 16 }, INK)].into_iter().chain(cautions);
-    let request = request(run)
-        .filter(|_| run.pinned().is_some())
-        .map(|request| line(&shortened(&request, 110), 18, SOFT));
-    let title = line(&shortened(&title(run), if request.is_some() { 75 } else { 130 }), 24, INK);
+    let request =
+        request(run).filter(|_| run.pinned().is_some()).map(|request| line(&fitted(&request, 110), 18, SOFT));
+    let title = line(&fitted(&title(run), if request.is_some() { 75 } else { 130 }), 24, INK);
     let subject = text_box(TOP, 1.1, [title].into_iter().chain(request).collect());
     slide("The decision", vec![subject, banner, text_box(4.7, 2.2, below.collect())])
 }
@@ -159,24 +169,16 @@ fn condition_slides(conditions: &[Tracked]) -> Vec<Value> {
         let closing =
             closure.as_ref().map(facts::closure_line).map(|(label, text)| format!("{label} {text}"));
         let (words, below) = match has_fixes {
-            true => {
-                (shortened(&condition.title, 110), tracked.place_shown().map(|place| shortened(&place, 40)))
-            }
-            false => {
-                (shortened(&condition.title, 250), closing.as_ref().map(|closing| shortened(closing, 90)))
-            }
+            true => (fitted(&condition.title, 110), tracked.place_shown().map(|place| fitted(&place, 40))),
+            false => (fitted(&condition.title, 250), closing.as_ref().map(|closing| fitted(closing, 90))),
         };
         let words = words + &below.map(|below| format!("\n{below}")).unwrap_or_default();
         let remark = closing.unwrap_or(condition.fix.clone());
         let cells = [
             Some(bold_cell(&format!("{kind}\n{status}"), tone)),
             Some(cell(&words, 16, INK)),
-            has_fixes.then(|| cell(&shortened(&remark, 140), 15, INK)),
-            Some(cell(
-                &format!("{}\n{}", shortened(&comma_list(&condition.seats), 40), condition.id),
-                12,
-                SOFT,
-            )),
+            has_fixes.then(|| cell(&fitted(&remark, 140), 15, INK)),
+            Some(cell(&format!("{}\n{}", fitted(&comma_list(&condition.seats), 40), condition.id), 12, SOFT)),
         ];
         cells.into_iter().flatten().collect()
     };
@@ -197,9 +199,9 @@ fn vote_slides(run: &Run) -> Vec<Value> {
     seats.sort_by_key(|seat| std::cmp::Reverse(seat.verdict()));
     let rows = seats.iter().map(|seat| {
         vec![
-            cell(&shortened(seat.casting.role.as_str(), 48), 16, INK),
+            cell(&fitted(seat.casting.role.as_str(), 48), 16, INK),
             bold_cell(&seat.verdict().to_string(), colour(Some(seat.verdict()))),
-            cell(&shortened(&council::reason(seat), 230), 15, INK),
+            cell(&fitted(&council::reason(seat), 230), 15, INK),
         ]
     });
     paged("How the council voted", &[("Seat", 2.1), ("Vote", 2.2), ("Why", 7.2)], &Vec::from_iter(rows))
@@ -214,8 +216,8 @@ fn backlog(run: &Run) -> Option<Value> {
             format!("{} stories", epic.stories.len())
         };
         vec![
-            cell(&shortened(&epic.title, 110), 16, INK),
-            cell(&shortened(&epic.description, 190), 15, INK),
+            cell(&fitted(&epic.title, 110), 16, INK),
+            cell(&fitted(&epic.description, 190), 15, INK),
             cell(&stories, 16, INK),
         ]
     });
@@ -232,7 +234,7 @@ fn basis(run: &Run) -> Value {
     let last_heading =
         blocks.iter().rposition(|block| matches!(block, Block::Heading { .. })).unwrap_or_default();
     let facts = blocks[last_heading..].iter().filter_map(|block| match block {
-        Block::Item { label, text } => Some((label.trim_end_matches(':'), shortened(text, 90))),
+        Block::Item { label, text } => Some((label.trim_end_matches(':'), fitted(text, 90))),
         _ => None,
     });
     let facts = Vec::from_iter(facts);

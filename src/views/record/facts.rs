@@ -5,7 +5,7 @@ use squad_ports::RunId;
 use super::{Block, item, paragraph};
 use crate::{
     decision::{Closer, Closure, Resolution},
-    run::{Performer, Run},
+    run::{Performer, Run, State},
     text::{comma_list, first_few},
     views::report::models,
 };
@@ -54,7 +54,10 @@ pub(in crate::views) fn of(run: &Run) -> Vec<Block> {
                 header.requester.shown()
             )),
         ),
-        ("Decided at the gate by:", approver.map(|by| by.by_name.clone().unwrap_or(by.by.clone()))),
+        (
+            if header.state == State::Rejected { "Rejected by:" } else { "Approved by:" },
+            approver.map(|by| by.by_name.clone().unwrap_or(by.by.clone())),
+        ),
         ("Cost:", (!is_hosted).then_some(cost)),
         ("Signature:", run.signature.summary()),
         ("Run:", Some(header.id.to_string())),

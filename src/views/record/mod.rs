@@ -12,6 +12,7 @@ pub(super) use block::{finding_heading, heading, item, paragraph};
 
 use super::review::Review;
 use crate::{
+    council::Verdict,
     run::{Run, RunHeader},
     text::shortened,
 };
@@ -50,6 +51,15 @@ pub(super) fn request(run: &Run) -> Option<String> {
 /// Such as `Verdict: Stop.`, and a sentence on what it rests on.
 pub fn outcome(run: &Run) -> (String, String) {
     Review::of(run).map_or_else(|| council::outcome(run), |review| review.outcome())
+}
+
+/// The first words of a record. A verdict that may have been edited is not stated as one.
+pub(super) fn verdict_label(run: &Run, verdict: Verdict) -> String {
+    if run.signature.differs() {
+        format!("Altered after signing. The store says {verdict}.")
+    } else {
+        format!("Verdict: {verdict}.")
+    }
 }
 
 /// What its reader must be told before they rely on it.

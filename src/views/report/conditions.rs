@@ -69,6 +69,11 @@ pub enum CloserReport {
 }
 
 impl ConditionReport {
+    pub fn matches(&self, status: Option<Status>, project: Option<&Project>) -> bool {
+        status.is_none_or(|status| status == self.tracked.status)
+            && (project.is_none() || project == self.project.as_ref())
+    }
+
     pub fn new(run: &RunHeader, signature: &SignatureCheck, tracked: Tracked) -> Self {
         Self {
             run_id: run.id,

@@ -6,7 +6,7 @@ use squad_ports::RunId;
 use super::Review;
 use crate::{
     decision::Status,
-    review::{Finding, FollowUp},
+    review::{Carried, Finding, FollowUp, Whereabouts},
     views::record::facts::short_id,
 };
 
@@ -59,7 +59,9 @@ impl SinceReport {
 
 /// Why an earlier finding is fixed or is still open: a label and a text.
 pub(super) fn line(finding: &Finding) -> Option<(String, String)> {
-    let (label, text) = match &finding.carried.as_ref()?.follow_up {
+    let Carried { earlier, follow_up } = finding.carried.as_ref()?;
+    let is_out_of_sight = earlier.whereabouts == Whereabouts::Unknown && !earlier.condition.quote.is_empty();
+    let (label, text) = match follow_up {
         FollowUp::Fixed { seat, evidence: Some((path, place)) } => {
             ("Fixed:", format!("{seat} found the fix at {}.", place.shown_in(path)))
         }
@@ -70,6 +72,15 @@ pub(super) fn line(finding: &Finding) -> Option<(String, String)> {
         FollowUp::Silence => ("Still open:", "No seat showed that it is fixed.".into()),
         FollowUp::RaisedAgain => ("Still open:", "It was raised again.".into()),
         FollowUp::NotFixed(seat) => ("Still open:", format!("{seat} found that it is not fixed.")),
+        FollowUp::Unproven(seat) if earlier.is_unchanged => {
+            ("Still open:", format!("{seat} called it fixed, but nothing has changed since it was raised."))
+        }
+        FollowUp::Unproven(seat) if is_out_of_sight => (
+            "Still open:",
+            format!(
+                "{seat} called it fixed, but showed no evidence, and this subject does not show that its code is gone. Review the whole branch or file, or have an operator close it."
+            ),
+        ),
         FollowUp::Unproven(seat) => {
             ("Still open:", format!("{seat} called it fixed, but showed no evidence that code could find."))
         }

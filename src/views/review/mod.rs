@@ -74,7 +74,7 @@ impl<'a> Review<'a> {
     pub fn outcome(&self) -> (String, String) {
         let header = &self.run.header;
         let why_none = match (&header.state, header.verdict) {
-            (_, Some(verdict)) => return (format!("Verdict: {verdict}."), self.tally()),
+            (_, Some(verdict)) => return (super::record::verdict_label(self.run, verdict), self.tally()),
             (State::Failed(_), None) => failure_message(self.run).unwrap_or_default(),
             (State::Running(_) | State::Paused, None) => "The review is not finished".into(),
             (_, None) => format!("The review was {}", header.outcome()),

@@ -20,13 +20,12 @@ impl Review<'_> {
     }
 
     pub fn record(&self) -> Vec<Block> {
-        let header = &self.run.header;
         let coverage = self.coverage();
         let (label, text) = self.outcome();
         let mut blocks = vec![
             Block::Title(record::title(self.run)),
             Block::Outcome {
-                verdict: header.verdict,
+                verdict: self.run.trusted_verdict(),
                 label,
                 text: format!("{text} {}", self.extent(&coverage)),
             },

@@ -12,7 +12,7 @@ use super::{
 };
 use crate::{
     Role,
-    decision::Status,
+    decision::{Condition, Status},
     review::{Carried, Challenge, Check, Finding, FollowUp, Kind, Place, Severity, Statement, Waiving},
     run::Duty,
     views::report::ClosureReport,
@@ -94,14 +94,25 @@ pub struct FindingReport {
     #[serde(skip_serializing_if = "Option::is_none")]
     pub follow_up: Option<String>,
     /// What such a finding quoted then, if those words are not found now.
+    #[serde(flatten)]
+    pub earlier_quote: Option<EarlierQuote>,
+    /// The state of the subject in which it was last raised, for the next review.
     #[serde(skip_serializing_if = "Option::is_none")]
-    pub earlier_quote: Option<String>,
+    pub raised_on: Option<String>,
     /// The operator who closed or waived it, or the later review that found it fixed.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub closure: Option<ClosureReport>,
     /// Also one that has ended.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub waiver: Option<WaiverReport>,
+}
+
+#[derive(Debug, Serialize)]
+#[serde(rename_all = "camelCase")]
+pub struct EarlierQuote {
+    pub earlier_quote: String,
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub removed: bool,
 }
 
 /// The rule that a finding breaks, in the standard's own words.
@@ -204,10 +215,9 @@ impl Review<'_> {
             }
             _ => None,
         };
-        // Lines that were removed are found again only in a diff, and their absence elsewhere shows no fix.
-        let earlier = finding.carried.as_ref().map(|carried| &carried.earlier.condition);
-        let earlier = earlier
-            .filter(|it| finding.check.place().is_none() && !it.quotes_removed_lines && !it.quote.is_empty());
+        let Condition { quote, quotes_removed_lines, raised_on, .. } = finding.into();
+        let earlier_quote = (finding.check.place().is_none() && !quote.is_empty())
+            .then_some(EarlierQuote { earlier_quote: quote, removed: quotes_removed_lines });
         let others = finding.statements[1..].iter().cloned();
         FindingReport {
             id: finding.id.clone(),
@@ -237,7 +247,8 @@ impl Review<'_> {
             duplicates: finding.duplicates.clone(),
             status: self.status(finding),
             follow_up: follow_up::line(finding).map(|(_, text)| text),
-            earlier_quote: earlier.map(|earlier| earlier.quote.clone()),
+            earlier_quote,
+            raised_on,
             closure: self.later_closure(finding).or(finding.operators_waiver()).map(Into::into),
             waiver: match &finding.waiving {
                 Some(Waiving::Holds(waiver) | Waiving::Ended(waiver)) => {

@@ -16,6 +16,7 @@ use squad_core::{
     budget::Month,
     decision::Status,
     engine::{Oversight, PageRequest, RunFilter},
+    memory::Project,
     run::Run,
     views::{
         export::Format,
@@ -98,7 +99,7 @@ fn outcome(run: &Run) -> Json<Value> {
     Json(json!({ "runId": run.header.id, "outcome": run.header.outcome() }))
 }
 
-#[derive(Deserialize)]
+#[derive(Default, Deserialize)]
 #[serde(deny_unknown_fields)]
 struct Selection {
     #[serde(alias = "status")]
@@ -113,7 +114,7 @@ struct Selection {
 
 type Selected = Result<Query<Selection>, QueryRejection>;
 
-fn selection(query: Selected) -> Result<Selection, Error> {
+fn selection<T>(query: Result<Query<T>, QueryRejection>) -> Result<T, Error> {
     query.map(|Query(selection)| selection).map_err(|rejection| Error::Invalid(rejection.body_text()))
 }
 
@@ -188,8 +189,7 @@ async fn export(
     Path(id): Path<String>,
     query: Result<Query<ExportQuery>, QueryRejection>,
 ) -> Result<impl IntoResponse, Problem> {
-    let Query(query) = query.map_err(|rejection| Error::Invalid(rejection.body_text()))?;
-    let format: Format = query.format.as_deref().map(str::parse).transpose()?.unwrap_or_default();
+    let format: Format = selection(query)?.format.as_deref().map(str::parse).transpose()?.unwrap_or_default();
     let export =
         app.squad.oversight().export(&operator, id.parse().map_err(|_| Error::NotFound)?, format).await?;
     let headers = [
@@ -199,17 +199,27 @@ async fn export(
     Ok((headers, AppendHeaders(export.caution.map(|_| ("x-squad-signature", "differs"))), export.bytes))
 }
 
-/// Here `status` is a condition's, and not a run's outcome.
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+struct ConditionsQuery {
+    status: Option<String>,
+    project: Option<String>,
+    month: Option<String>,
+    cursor: Option<String>,
+    limit: Option<usize>,
+}
+
 async fn conditions(
     State(app): State<Shared>,
     Operator(operator): Operator,
-    query: Selected,
+    query: Result<Query<ConditionsQuery>, QueryRejection>,
 ) -> Result<Json<Value>, Problem> {
-    let mut selection = selection(query)?;
-    let status: Option<Status> = selection.outcome.take().as_deref().map(str::parse).transpose()?;
-    let mut page =
-        app.squad.oversight().conditions(&operator, selection.without_run_filters()?.page()?).await?;
-    page.items.retain(|item| status.is_none_or(|status| status == item.tracked.status));
+    let ConditionsQuery { status, project, month, cursor, limit } = selection(query)?;
+    let status: Option<Status> = status.as_deref().map(str::parse).transpose()?;
+    let project: Option<Project> = project.as_deref().map(str::parse).transpose()?;
+    let selection = Selection { month, cursor, limit, ..Selection::default() };
+    let mut page = app.squad.oversight().conditions(&operator, selection.page()?).await?;
+    page.items.retain(|item| item.matches(status, project.as_ref()));
     Ok(Json(page.to_json("conditions")))
 }
 

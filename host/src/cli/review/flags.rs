@@ -6,7 +6,7 @@ use squad_core::{
     Error, Options, Role,
     decision::Reference,
     memory::Project,
-    review::{ReviewOrder, Selection},
+    review::{ReviewOrder, Selection, Subject},
 };
 use squad_ports::workspace::{MAX_SUBJECT_BYTES, Span};
 
@@ -60,7 +60,7 @@ impl SubjectFlags {
         }
         let selection = match self.head {
             _ if is_piped => {
-                Selection::Bytes { name: "stdin".into(), bytes: input::read_stdin(MAX_SUBJECT_BYTES)? }
+                Selection::Bytes { name: Subject::PIPED.into(), bytes: input::read_stdin(MAX_SUBJECT_BYTES)? }
             }
             _ if !self.paths.is_empty() => Selection::Paths(self.paths),
             _ if self.staged => Selection::Change(Span::Staged),

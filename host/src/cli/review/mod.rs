@@ -67,6 +67,10 @@ async fn review(
                     file.display()
                 ));
             }
+            if let Some(since) = &run.header.plan.since {
+                let of_run = since.run.map(|run| format!(" of the run {run}")).unwrap_or_default();
+                say(&format!("Following up {}{of_run}.", counted(since.findings.len(), "finding")));
+            }
             if dry_run {
                 dry_run::show(&review, &forecast, format, &wiring)?;
                 return Ok(ExitCode::SUCCESS);
@@ -80,10 +84,6 @@ async fn review(
                 comma_list(review.seats()),
                 forecast.expected
             ));
-            if let Some(since) = &run.header.plan.since {
-                let of_run = since.run.map(|run| format!(" of the run {run}")).unwrap_or_default();
-                say(&format!("Following up {}{of_run}.", counted(since.findings.len(), "finding")));
-            }
             models::warn(&forecast);
             squad.runs().admit(&caller, run).await.map_err(driving::with_code)?
         }
@@ -98,8 +98,10 @@ async fn review(
             models::flag(&wiring)
         ));
     }
-    let stands = run.outcome() == Outcome::Completed && !run.signature.differs();
-    Ok(driving::exit_code(run.header.verdict.filter(|_| stands), allow_conditions))
+    Ok(driving::exit_code(
+        run.trusted_verdict().filter(|_| run.outcome() == Outcome::Completed),
+        allow_conditions,
+    ))
 }
 
 fn require_model(squad: &Squad, wiring: &Wiring) -> Result<()> {
