@@ -7,8 +7,8 @@ use squad_ports::{RunId, Timestamp};
 use super::Terms;
 use crate::{decision::Topic, run::Run};
 
-const MOST_OF_BRIEF: usize = 56;
-const MOST_TERMS: usize = 96;
+const MOST_OF_BRIEF: usize = 48;
+const MOST_TERMS: usize = 80;
 
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub(crate) struct Card {

@@ -13,7 +13,7 @@ use crate::{
     },
     storage::{
         Stored,
-        form::{stored_newtype, stored_struct},
+        form::{FormOf, stored_newtype, stored_struct},
     },
 };
 
@@ -22,32 +22,51 @@ stored_struct!(Recalled as RecalledForm { text: Arc<str>, runs: Vec<RunId> });
 stored_struct!(Note as NoteForm { content: String, etag: String, updated_at: Timestamp });
 stored_newtype!(NoteList(BTreeMap<String, usize>));
 
-stored_struct!(Card as CardForm {
+/// Thousands are read at once, so it is kept short. Moments are in milliseconds, and a term is four bytes.
+#[derive(Serialize, Deserialize)]
+pub(crate) struct CardForm {
     run: RunId,
     revision: u64,
-    created_at: Timestamp,
-    filed_at: Timestamp,
+    created: i64,
+    filed: i64,
     #[serde(skip_serializing_if = "Option::is_none")]
-    topic: Option<Topic>,
+    topic: FormOf<Option<Topic>>,
     #[serde(skip_serializing_if = "Option::is_none")]
     follows: Option<RunId>,
-    #[serde(rename = "open")]
-    has_open_conditions: bool,
-    terms: Terms,
-});
+    open: bool,
+    #[serde(with = "crate::base64_text")]
+    terms: Vec<u8>,
+}
 
-/// Four bytes a term, in base64.
-#[derive(Serialize, Deserialize)]
-pub(crate) struct TermsForm(#[serde(with = "crate::base64_text")] Vec<u8>);
+impl Stored for Card {
+    type Form = CardForm;
 
-impl Stored for Terms {
-    type Form = TermsForm;
-
-    fn to_form(&self) -> TermsForm {
-        TermsForm(self.0.iter().flat_map(|term| term.to_be_bytes()).collect())
+    fn to_form(&self) -> CardForm {
+        let Self { run, revision, created_at, filed_at, topic, follows, has_open_conditions, terms } = self;
+        CardForm {
+            run: *run,
+            revision: *revision,
+            created: created_at.as_millisecond(),
+            filed: filed_at.as_millisecond(),
+            topic: topic.to_form(),
+            follows: *follows,
+            open: *has_open_conditions,
+            terms: Vec::from_iter(terms.0.iter().map(|term| term.to_be_bytes())).into_flattened(),
+        }
     }
 
-    fn from_form(TermsForm(bytes): TermsForm) -> Self {
-        Self(bytes.as_chunks().0.iter().copied().map(u32::from_be_bytes).collect())
+    fn from_form(CardForm { run, revision, created, filed, topic, follows, open, terms }: CardForm) -> Self {
+        let [created_at, filed_at] =
+            [created, filed].map(|moment| Timestamp::from_millisecond(moment).unwrap_or_default());
+        Self {
+            run,
+            revision,
+            created_at,
+            filed_at,
+            topic: Stored::from_form(topic),
+            follows,
+            has_open_conditions: open,
+            terms: Terms(terms.as_chunks().0.iter().copied().map(u32::from_be_bytes).collect()),
+        }
     }
 }

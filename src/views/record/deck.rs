@@ -51,7 +51,7 @@ pub fn content(run: &Run) -> String {
 fn fitted(text: &str, letters: usize) -> String {
     let line = one_line(text);
     let widths = line.chars().scan(0, |width, character| {
-        *width += if character >= '\u{1100}' { 9 } else { 4 };
+        *width += if character >= '\u{1100}' { 10 } else { 4 };
         Some(*width)
     });
     shortened(&line, widths.take_while(|width| *width <= 4 * letters).count().max(1))

@@ -55,11 +55,7 @@ pub fn outcome(run: &Run) -> (String, String) {
 
 /// The first words of a record. A verdict that may have been edited is not stated as one.
 pub(super) fn verdict_label(run: &Run, verdict: Verdict) -> String {
-    if run.signature.differs() {
-        format!("Altered after signing. The store says {verdict}.")
-    } else {
-        format!("Verdict: {verdict}.")
-    }
+    if run.signature.differs() { "Altered after signing.".into() } else { format!("Verdict: {verdict}.") }
 }
 
 /// What its reader must be told before they rely on it.
