@@ -177,6 +177,24 @@ async fn a_body_that_never_ends_is_given_up_on() {
 }
 
 #[tokio::test]
+async fn an_answer_that_leaves_the_body_unread_says_that_the_connection_closes() {
+    let product = product(&[]);
+    for (path, status) in [("/mcp", 401), ("/no/such", 404), ("/healthz", 405)] {
+        let reply = product.send("POST", path, &[], LIST.into()).await;
+        assert_eq!((reply.status, reply.header("connection")), (status, "close"), "{path}");
+    }
+    let foreign = post(&product, &[("origin", "https://other.example")], LIST).await;
+    assert_eq!((foreign.status, foreign.header("connection")), (403, "close"));
+
+    for (body, status) in [(LIST, 200), ("{", 400)] {
+        let reply = post(&product, &[], body).await;
+        assert_eq!((reply.status, reply.header("connection")), (status, ""), "{body}");
+    }
+    let bodiless = product.send("POST", "/mcp", &[], "".into()).await;
+    assert_eq!((bodiless.status, bodiless.header("connection")), (401, ""));
+}
+
+#[tokio::test]
 async fn probes_need_no_token_and_readiness_follows_the_store() {
     let healthy = product(&[("PUBLIC_URL", "https://squad.test")]);
     let probe = async |product: &Product, path| {

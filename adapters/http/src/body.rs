@@ -1,9 +1,15 @@
 //! Request bodies, capped in size and time while they arrive.
 
-use std::time::Duration;
+use std::{
+    sync::{
+        Arc,
+        atomic::{AtomicBool, Ordering},
+    },
+    time::Duration,
+};
 
 use axum::{
-    body::Body,
+    body::{Body, HttpBody},
     extract::Request,
     http::{HeaderMap, StatusCode, request::Parts},
     middleware::Next,
@@ -23,6 +29,28 @@ const TIME_LIMIT: Duration = Duration::from_secs(30);
 /// A client that is still sending cannot read a refusal, so this much more is taken and thrown away.
 const DRAINED_BYTES: usize = 8_000_000;
 
+/// Whether some of a request's body is still to be read.
+#[derive(Clone)]
+pub(crate) struct Unread(Arc<AtomicBool>);
+
+impl Unread {
+    pub(crate) fn watch(request: &mut Request) -> Self {
+        let unread = Self(Arc::new(AtomicBool::new(!request.body().is_end_stream())));
+        request.extensions_mut().insert(unread.clone());
+        unread
+    }
+
+    pub(crate) fn remains(&self) -> bool {
+        self.0.load(Ordering::Relaxed)
+    }
+
+    fn clear(parts: &Parts) {
+        if let Some(Self(remains)) = parts.extensions.get() {
+            remains.store(false, Ordering::Relaxed);
+        }
+    }
+}
+
 /// A large body first waits for room among its tenant's, and that wait does not count against its time.
 pub(crate) async fn read(parts: &Parts, body: Body) -> Result<Vec<u8>, Problem> {
     let usage = Usage::of(parts);
@@ -40,6 +68,7 @@ pub(crate) async fn read(parts: &Parts, body: Body) -> Result<Vec<u8>, Problem> 
         }
         let next = timeout_at(deadline, chunks.try_next()).await.map_err(|_| late())?;
         let Some(chunk) = next.map_err(|_| Problem::bad_request("bad_request", "the body broke off"))? else {
+            Unread::clear(parts);
             break;
         };
         total += chunk.len();

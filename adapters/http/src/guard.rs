@@ -15,6 +15,7 @@ use uuid::Uuid;
 use crate::{
     App, Problem, Shared, SignIn,
     address::{first_hop, forwarded_host, origin_of, own_host},
+    body::Unread,
     capacity::Usage,
     probes,
 };
@@ -28,6 +29,7 @@ pub(crate) async fn guard(State(app): State<Shared>, mut request: Request, next:
     let method = request.method().clone();
     let usage = Usage::default();
     request.extensions_mut().insert(usage.clone());
+    let body = Unread::watch(&mut request);
     let is_probe = probes::PATHS.contains(&request.uri().path());
 
     let mut response = admit(&app, request, next, is_probe).instrument(span.clone()).await.into_response();
@@ -38,6 +40,10 @@ pub(crate) async fn guard(State(app): State<Shared>, mut request: Request, next:
     headers.insert(header::X_CONTENT_TYPE_OPTIONS, HeaderValue::from_static("nosniff"));
     headers.entry(header::CACHE_CONTROL).or_insert(HeaderValue::from_static("no-store"));
     headers.append(header::VARY, HeaderValue::from_static("Origin"));
+    if body.remains() {
+        // The connection may be dropped with the body, and a client that is not told would use it again.
+        headers.insert(header::CONNECTION, HeaderValue::from_static("close"));
+    }
     if !is_probe {
         let route = route.as_ref().map_or("none", MatchedPath::as_str);
         app.options.metrics.count_request(route, response.status());
