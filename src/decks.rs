@@ -68,7 +68,8 @@ impl Decks {
         let expires_at = self.clock.now() + self.ports.link_lifetime;
         let expires_at = Timestamp::from_second(expires_at.as_second()).unwrap_or(expires_at);
         self.storage.register(tenant).await?;
-        let link = self.ports.sink.publish(tenant, deck.bytes, expires_at).await?;
+        let link =
+            self.ports.sink.publish_for(tenant, &caller.person().subject, deck.bytes, expires_at).await?;
         Ok(PublishedDeck {
             link,
             expires_at,

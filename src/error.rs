@@ -2,7 +2,7 @@ use squad_ports::{StoreError, workspace::Unavailable};
 
 use crate::{
     Uncast, Usd,
-    caller::OPERATE,
+    caller::{OPERATE, READ},
     routing::RouteError,
     run::{FailureCode, Outcome},
 };
@@ -20,8 +20,16 @@ pub enum Error {
     /// Also a run of another tenant or another requester: the cases must look alike.
     #[error("no such run; check the id, and that you are its requester or an operator of its tenant")]
     NotFound,
+    #[error("the tenant has no {0}; list them to see which it has")]
+    NoAllowance(&'static str),
     #[error("this needs the app role {OPERATE}")]
     NotOperator,
+    #[error("this needs the app role {OPERATE} or {READ}")]
+    NotReader,
+    #[error(
+        "a second approver is required, so a standing approval must come from someone other than its holder, through /admin/standing"
+    )]
+    SecondGranterRequired,
     #[error(
         "a second approver is required: someone other than the requester must approve, through /admin/approve"
     )]
@@ -57,8 +65,11 @@ impl Error {
             Self::Refused { code, .. } => code,
             Self::Denied(denial) => denial.code(),
             Self::NotFound => "run_not_found_or_cross_tenant",
-            Self::NotOperator => "missing_operator_scope",
-            Self::SecondApproverRequired | Self::SecondCloserRequired => "second_approver_required",
+            Self::NoAllowance(_) => "allowance_not_found",
+            Self::NotOperator | Self::NotReader => "missing_operator_scope",
+            Self::SecondApproverRequired | Self::SecondCloserRequired | Self::SecondGranterRequired => {
+                "second_approver_required"
+            }
             Self::WrongState { .. } => "wrong_state",
             Self::StaleHold => "stale_hold",
             Self::NoModel { .. } => "no_model",
@@ -78,12 +89,24 @@ pub enum Denial {
         "the next call could cost {needed}, and {left} is left of this run's ceiling; send less text or raise {setting}"
     )]
     RunCeiling { needed: Usd, left: Usd, setting: &'static str },
+    #[error(
+        "the next call could cost {needed}, and {left} is left of {budget} for this month; wait for the next month or ask an operator to raise it"
+    )]
+    BudgetSpent { needed: Usd, left: Usd, budget: String },
+    #[error(
+        "the next call could cost {needed}, and other calls have reserved all but {left} of its standing approval; ask an operator to retry it"
+    )]
+    StandingReserved { needed: Usd, left: Usd },
     #[error("the tenant is at its limit of {0} runs at once; try again shortly")]
     Concurrency(u32),
     #[error(
         "the tenant has {0} runs waiting for an approval or for their host; some must be decided, finished or cancelled first"
     )]
     TooManyHeld(usize),
+    #[error(
+        "you have {0} runs waiting for an approval or for their host, which is one person's share; some must be decided, finished or cancelled first"
+    )]
+    TooManyHeldByOne(usize),
     #[error(transparent)]
     Uncast(#[from] Uncast),
 }
@@ -91,10 +114,12 @@ pub enum Denial {
 impl Denial {
     pub fn code(&self) -> &'static str {
         match self {
-            Self::MonthSpent { .. } => FailureCode::MonthCeiling.name(),
+            Self::MonthSpent { .. } | Self::BudgetSpent { .. } | Self::StandingReserved { .. } => {
+                FailureCode::MonthCeiling.name()
+            }
             Self::RunCeiling { .. } => FailureCode::RunCeiling.name(),
             Self::Concurrency(_) => "concurrency_cap",
-            Self::TooManyHeld(_) => "held_run_cap",
+            Self::TooManyHeld(_) | Self::TooManyHeldByOne(_) => "held_run_cap",
             Self::Uncast(_) => FailureCode::RoleNotResolvable.name(),
         }
     }

@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use crate::{ModelSet, ModelSpec, budget::Caps, memory::MemoryPolicy, run::Step};
+use crate::{ModelSet, ModelSpec, TenantIssuers, budget::Caps, memory::MemoryPolicy, run::Step};
 
 #[derive(Debug, Clone)]
 pub struct Policy {
@@ -10,6 +10,7 @@ pub struct Policy {
     pub caps: Caps,
     pub lease: Duration,
     pub second_approver: bool,
+    pub issuers: TenantIssuers,
     /// Whether a full run on this process's model has a triage step.
     pub triage: bool,
     /// Whether this process takes up approved, resumed and abandoned runs, or leaves them to a worker.
@@ -28,6 +29,7 @@ impl Default for Policy {
             caps: Caps::default(),
             lease: Duration::from_secs(30),
             second_approver: false,
+            issuers: TenantIssuers::default(),
             triage: true,
             adopts_runs: true,
             lifetimes: Lifetimes::default(),

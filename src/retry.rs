@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use squad_ports::{Backoff, Clock};
+use squad_ports::{Backoff, Clock, StoreError};
 
 use crate::Error;
 
@@ -11,7 +11,7 @@ const fn backoff(first_ms: u64, longest_ms: u64, tries: u32) -> Backoff {
 }
 
 /// Every lost race means that another writer got through, so only absurd contention uses this up.
-pub(crate) const LOST_RACE: Backoff = backoff(2, 32, 400);
+const LOST_RACE: Backoff = backoff(2, 32, 400);
 /// A caller is waiting.
 pub(crate) const STORE_HICCUP: Backoff = backoff(100, 200, 3);
 /// About a minute, for a command that has nothing in hand to lose.
@@ -41,6 +41,23 @@ pub(crate) async fn through_outage<T, F: Future<Output = Result<T, Error>>>(
     loop {
         match work().await {
             Err(error) if error.is_outage() => clock.sleep(pauses.next().ok_or(error)?).await,
+            result => return result,
+        }
+    }
+}
+
+/// Repeats `change`, which reads and then commits, for as long as another writer gets there first.
+pub(crate) async fn through_lost_races<T, F: Future<Output = Result<T, Error>>>(
+    clock: &dyn Clock,
+    change: impl Fn() -> F,
+) -> Result<T, Error> {
+    let contended = || StoreError::Unavailable("too many writers are competing for these records".into());
+    let mut pauses = LOST_RACE.pauses();
+    loop {
+        match change().await {
+            Err(Error::Store(StoreError::Conflict)) => {
+                clock.sleep(pauses.next().ok_or_else(contended)?).await
+            }
             result => return result,
         }
     }

@@ -12,7 +12,8 @@ use crate::{
     conversation::Conversations,
     decision::Decisions,
     decks::{DeckPorts, Decks},
-    engine::{self, Engine, Oversight, Runs, Worker},
+    engine::{self, Engine, Granting, Oversight, Queues, Runs, Worker},
+    erasure::Erasure,
     housekeeping::{self, Housekeeping},
     memory::{Memory, Notes},
     retry,
@@ -170,6 +171,25 @@ impl Squad {
 
     pub fn oversight(&self) -> &Oversight {
         &self.0.engine.oversight
+    }
+
+    pub fn granting(&self) -> &Granting {
+        &self.0.engine.granting
+    }
+
+    pub fn erasure(&self) -> Erasure {
+        let Services { storage, engine, stored_decks, policy, clock, .. } = &*self.0;
+        Erasure {
+            storage: storage.clone(),
+            runs: engine.runs.clone(),
+            decks: stored_decks.clone(),
+            policy: policy.clone(),
+            clock: clock.clone(),
+        }
+    }
+
+    pub fn queues(&self) -> &Queues {
+        &self.0.engine.queues
     }
 
     pub fn worker(&self) -> &Worker {

@@ -19,6 +19,7 @@ mod rules {
 /// Each adapter against the outside thing, or a loopback stand-in for it.
 mod adapters {
     mod entra;
+    mod postgres;
     mod stores;
     mod table;
 }
@@ -41,6 +42,7 @@ mod service {
 mod program {
     mod azure;
     mod commands;
+    mod fleet;
     pub mod replicas;
     mod storage;
     mod terminal;
@@ -126,6 +128,20 @@ mod models {
     mod file;
     mod programs;
     mod seats;
+    mod support;
+}
+
+/// A company's service: its issuers, standing approvals and budgets, backups, erasure, signals and chart.
+mod company {
+    pub mod backup;
+    mod budgets;
+    mod chart;
+    mod commits;
+    mod erasure;
+    mod issuers;
+    mod provider;
+    mod signals;
+    mod standing;
     mod support;
 }
 

@@ -3,10 +3,12 @@ use std::{
     time::Duration,
 };
 
+use squad_core::TenantIssuers;
+use squad_ports::TenantId;
 use url::Url;
 
 use crate::{
-    SettingsError,
+    IssuerSettings, SettingsError,
     reader::{Reader, full_name, web_url},
 };
 
@@ -20,6 +22,9 @@ pub struct HttpSettings {
     pub allowed_origins: Vec<String>,
     pub reply_deadline: Duration,
     pub console_client_id: Option<String>,
+    /// Where `serve` and `worker` give their metrics with no token.
+    pub metrics_address: Option<SocketAddr>,
+    listed_issuers: Vec<IssuerSettings>,
     pipeline: Option<bool>,
     trial_allowed: bool,
     audience: Option<String>,
@@ -32,7 +37,8 @@ pub struct HttpSettings {
 pub enum SignIn {
     /// Loopback only, with tokens made at the start.
     Trial,
-    Entra(EntraSettings),
+    /// There is at least one of the two.
+    OAuth { entra: Option<EntraSettings>, issuers: Vec<IssuerSettings> },
 }
 
 #[derive(Debug, Clone)]
@@ -69,6 +75,16 @@ impl HttpSettings {
             allowed_origins: origins.into_iter().map(as_browsers_send_it).collect(),
             reply_deadline: reader.millis("REPLY_DEADLINE_MS", 0).unwrap_or(Duration::from_secs(25)),
             console_client_id: reader.text("CONSOLE_CLIENT_ID"),
+            metrics_address: reader.value(
+                "METRICS_ADDRESS",
+                "a port, or an IP address with one such as 0.0.0.0:9464",
+                |text| {
+                    let on_loopback =
+                        text.parse().map(|port| SocketAddr::new(Ipv4Addr::LOCALHOST.into(), port));
+                    on_loopback.ok().or_else(|| text.replace("localhost", "127.0.0.1").parse().ok())
+                },
+            ),
+            listed_issuers: IssuerSettings::read(reader),
             pipeline: reader.flag("REMOTE_PIPELINE_ENABLED"),
             trial_allowed: reader.flag("LOCAL_TRIAL").unwrap_or(true),
             audience: reader.text("AUDIENCE"),
@@ -79,6 +95,10 @@ impl HttpSettings {
     }
 
     pub fn has_identity_settings(&self) -> bool {
+        self.has_entra_settings() || !self.listed_issuers.is_empty()
+    }
+
+    fn has_entra_settings(&self) -> bool {
         self.audience.is_some()
             || self.jwks_uri.is_some()
             || !self.issuers.is_empty()
@@ -91,14 +111,18 @@ impl HttpSettings {
         if let (Some(audience), Some(jwks_uri), true) =
             (self.audience.clone(), self.jwks_uri.clone(), has_issuers)
         {
-            return Ok(SignIn::Entra(EntraSettings {
+            let entra = EntraSettings {
                 audience,
                 jwks_uri,
                 issuers: self.issuers.clone(),
                 tenants: self.tenants.clone(),
-            }));
+            };
+            return Ok(SignIn::OAuth { entra: Some(entra), issuers: self.listed_issuers.clone() });
         }
-        let why = if self.has_identity_settings() {
+        if !self.has_entra_settings() && !self.listed_issuers.is_empty() {
+            return Ok(SignIn::OAuth { entra: None, issuers: self.listed_issuers.clone() });
+        }
+        let why = if self.has_entra_settings() {
             "since other identity settings are"
         } else if !self.trial_allowed {
             "since SQUAD_MCP_LOCAL_TRIAL is false"
@@ -115,9 +139,28 @@ impl HttpSettings {
             ("ALLOWED_ISSUERS", has_issuers),
         ];
         let missing = needed.into_iter().filter(|(_, is_set)| !is_set);
-        Err(SettingsError(
-            missing.map(|(name, _)| format!("{} must be set, {why}", full_name(name))).collect(),
-        ))
+        let problems = missing.map(|(name, _)| format!("{} must be set, {why}", full_name(name)));
+        let other_way = "or, for a provider other than Entra, set SQUAD_MCP_ISSUERS_FILE in place of these";
+        Err(SettingsError(problems.chain([other_way.into()]).collect()))
+    }
+
+    pub(crate) fn tenant_issuers(&self) -> TenantIssuers {
+        let mut all = TenantIssuers::default();
+        for issuer in &self.listed_issuers {
+            let entra = || Vec::from_iter(self.entra_names(&issuer.tenant).then_some(None));
+            all.0.entry(issuer.tenant.clone()).or_insert_with(entra).push(Some(issuer.name().into()));
+        }
+        all
+    }
+
+    /// Whether Entra's settings name `tenant`, as an allowed one or within an allowed issuer.
+    pub fn entra_names(&self, tenant: &TenantId) -> bool {
+        let segments = self.issuers.iter().flat_map(|issuer| issuer.split('/').skip(3));
+        self.tenants
+            .iter()
+            .map(String::as_str)
+            .chain(segments)
+            .any(|name| name.eq_ignore_ascii_case(tenant.as_str()))
     }
 
     pub fn address(&self) -> SocketAddr {

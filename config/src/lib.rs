@@ -3,8 +3,10 @@
 
 mod azure;
 mod connection;
+mod database;
 mod http;
 mod integrations;
+mod issuers;
 mod memory;
 mod model;
 mod path;
@@ -12,8 +14,10 @@ mod policy;
 mod reader;
 mod render;
 mod store;
+mod text_file;
 mod traces;
 mod value;
+mod webhook;
 
 use std::{
     collections::{BTreeMap, BTreeSet},
@@ -23,8 +27,10 @@ use std::{
 
 pub use azure::AzureCredential;
 pub use connection::{InvalidConnectionString, SquadOptions};
+pub use database::Database;
 pub use http::{EntraSettings, HttpSettings, SignIn};
 pub use integrations::ServiceToken;
+pub use issuers::IssuerSettings;
 pub use memory::MemorySettings;
 pub use model::{Api, Connection, Key, Model, ModelSettings, Precedence, VENDORS};
 pub use path::expand_path;
@@ -34,7 +40,7 @@ use squad_core::{Policy, Toolset};
 pub use store::{Backend, StoreSettings};
 pub use traces::TraceSettings;
 use tracing::level_filters::LevelFilter;
-use url::Url;
+pub use webhook::WebhookSettings;
 
 #[derive(Debug)]
 pub struct Settings {
@@ -50,6 +56,7 @@ pub struct Settings {
     pub traces: Option<TraceSettings>,
     pub toolsets: Vec<Toolset>,
     pub log: Option<LevelFilter>,
+    pub log_format: LogFormat,
     /// More authorities to trust for outgoing TLS.
     pub ca_file: Option<PathBuf>,
     pub http: HttpSettings,
@@ -64,11 +71,17 @@ pub struct Settings {
     pub signing_key_file: Option<PathBuf>,
     pub policy: Policy,
     pub worker: WorkerSettings,
-    pub approval_webhook: Option<Url>,
+    pub approval_webhook: Option<WebhookSettings>,
     /// About variables that are set and have no effect.
     pub warnings: Vec<String>,
     /// Every variable that was looked for.
     pub names: BTreeSet<String>,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum LogFormat {
+    Text,
+    Json,
 }
 
 #[derive(Debug)]
@@ -104,7 +117,12 @@ impl Settings {
         let mut reader = Reader::new(vars);
         let models = ModelSettings::read(&mut reader, precedence);
         let (memory, memory_policy) = memory::read(&mut reader);
-        let policy = Policy { memory: memory_policy, ..policy::read(&mut reader, &models) };
+        let http = HttpSettings::read(&mut reader);
+        let policy = Policy {
+            memory: memory_policy,
+            issuers: http.tenant_issuers(),
+            ..policy::read(&mut reader, &models)
+        };
         let mut teams = integrations::teams(&mut reader);
         let default_team = teams.remove("default");
         let settings = Self {
@@ -123,8 +141,11 @@ impl Settings {
             log: reader.value("LOG", "one of: off, error, warn, info, debug, trace", |text| {
                 text.to_lowercase().replace("warning", "warn").parse().ok()
             }),
+            log_format: reader
+                .choice("LOG_FORMAT", &[("text", LogFormat::Text), ("json", LogFormat::Json)])
+                .unwrap_or(LogFormat::Text),
             ca_file: reader.path("CA_FILE"),
-            http: HttpSettings::read(&mut reader),
+            http,
             models,
             store: StoreSettings::read(&mut reader),
             azure_credential: AzureCredential::read(&mut reader),
@@ -138,7 +159,7 @@ impl Settings {
                 once: reader.flag("WORKER_ONCE").unwrap_or(false),
                 interval: reader.millis("WORKER_INTERVAL_MS", 10).unwrap_or(Duration::from_secs(5)),
             },
-            approval_webhook: reader.url("APPROVAL_WEBHOOK_URL"),
+            approval_webhook: WebhookSettings::read(&mut reader),
             warnings: reader
                 .unread()
                 .filter_map(|(name, value)| warning(name, value))

@@ -22,6 +22,9 @@ pub(crate) fn read(reader: &mut Reader, models: &ModelSettings) -> Policy {
             concurrency: reader
                 .whole("TENANT_CONCURRENCY", 0..=1_000_000)
                 .unwrap_or(default.caps.concurrency),
+            held_by_one: reader
+                .whole("HELD_RUNS_PER_PERSON", 1..=Caps::HELD_RUNS as u32)
+                .map_or(default.caps.held_by_one, |count| count as usize),
         },
         lease: reader.millis("LEASE_MS", 100).unwrap_or(default.lease),
         second_approver: reader.flag("REQUIRE_SECOND_APPROVER").unwrap_or(default.second_approver),

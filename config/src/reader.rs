@@ -170,7 +170,7 @@ fn is_service_link(name: &str, value: &str) -> bool {
 }
 
 pub(crate) fn dollars(text: &str) -> Option<Usd> {
-    text.parse::<f64>().ok().filter(|amount| (0.0..=1e12).contains(amount)).map(Usd::dollars)
+    text.parse::<f64>().ok().and_then(Usd::checked)
 }
 
 pub(crate) fn web_url(text: &str) -> Option<Url> {

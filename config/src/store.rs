@@ -6,7 +6,10 @@ use base64::{
 };
 use url::Url;
 
-use crate::reader::{Reader, web_url};
+use crate::{
+    Database,
+    reader::{Reader, web_url},
+};
 
 #[derive(Clone)]
 pub struct StoreSettings {
@@ -21,6 +24,7 @@ pub struct StoreSettings {
 pub enum Backend {
     File { dir: PathBuf },
     Table { endpoint: Url, table: String },
+    Postgres(Database),
 }
 
 impl fmt::Debug for StoreSettings {
@@ -54,14 +58,24 @@ fn backend(reader: &mut Reader) -> Backend {
         Some(name).filter(is_table_name).map(str::to_owned)
     });
     let endpoint = storage_endpoint(reader, "table");
-    match (reader.choice("RUN_STATE_BACKEND", &[("file", false), ("table", true)]), endpoint) {
-        (Some(true), Some(endpoint)) => {
+    let has_address = reader.raw("DATABASE_URL").is_some();
+    let database = Database::read(reader);
+    let chosen = reader.choice("RUN_STATE_BACKEND", &["file", "table", "postgres"].map(|name| (name, name)));
+    match (chosen, endpoint, database) {
+        (Some("table"), Some(endpoint), _) => {
             return Backend::Table { endpoint, table: table.unwrap_or("squadruns".into()) };
         }
-        (Some(true), None) => reader.refuse(
+        (Some("table"), None, _) => reader.refuse(
             "RUN_STATE_BACKEND",
             "is table, which needs SQUAD_MCP_STORAGE_ACCOUNT or SQUAD_MCP_STORAGE_TABLE_ENDPOINT",
         ),
+        (Some("postgres"), _, Some(database)) => return Backend::Postgres(database),
+        (Some("postgres"), ..) if !has_address => {
+            reader.refuse("RUN_STATE_BACKEND", "is postgres, which needs SQUAD_MCP_DATABASE_URL")
+        }
+        (None, _, Some(_)) => reader
+            .warnings
+            .push("SQUAD_MCP_DATABASE_URL is ignored: set SQUAD_MCP_RUN_STATE_BACKEND=postgres".into()),
         _ => {}
     }
     Backend::File { dir }

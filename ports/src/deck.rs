@@ -46,6 +46,27 @@ pub trait BlobRenderSink: Send + Sync {
         expires_at: Timestamp,
     ) -> Result<SecretString, StoreError>;
 
+    /// The same, for the subject `owner`. This is the one that the squad calls; by default it is [`publish`](Self::publish).
+    async fn publish_for(
+        &self,
+        tenant: &TenantId,
+        _owner: &str,
+        deck: Vec<u8>,
+        expires_at: Timestamp,
+    ) -> Result<SecretString, StoreError> {
+        self.publish(tenant, deck, expires_at).await
+    }
+
+    /// How many decks it knows to be `owner`'s.
+    async fn count_decks_of(&self, _tenant: &TenantId, _owner: &str) -> Result<usize, StoreError> {
+        Ok(0)
+    }
+
+    /// Removes those.
+    async fn remove_decks_of(&self, _tenant: &TenantId, _owner: &str) -> Result<(), StoreError> {
+        Ok(())
+    }
+
     /// The deck behind one of this sink's own links, unless the link was edited or has expired.
     async fn fetch(&self, _link: &str) -> Result<Option<Vec<u8>>, StoreError> {
         Ok(None)

@@ -8,6 +8,11 @@ pub trait IdentityProvider: Send + Sync {
     /// `token` comes without the word `Bearer`.
     async fn verify(&self, token: &str) -> Result<Identity, AuthError>;
 
+    /// The same, with the groups that the sender is in. This is the one that the squad calls; by default there are none.
+    async fn verify_with_groups(&self, token: &str) -> Result<(Identity, Vec<String>), AuthError> {
+        Ok((self.verify(token).await?, Vec::new()))
+    }
+
     /// Whether tokens can be verified at all, for probes and `doctor`.
     async fn check(&self) -> Result<(), AuthError>;
 }
@@ -45,10 +50,21 @@ pub enum AuthError {
     /// It is sound, and its tenant is not on the list.
     #[error("the token's tenant is not allowed here")]
     TenantNotAllowed,
-    /// It has neither an `oid` nor a `sub` claim.
+    /// It has neither an `oid` nor a `sub` claim, or lacks the one that its issuer's settings name.
     #[error("the token names no subject (oid or sub)")]
     NoSubject,
     /// The fault is ours, not the caller's.
     #[error("the signing keys cannot be fetched: {0}")]
     KeysUnavailable(String),
+}
+
+/// A group as it is compared. Keycloak writes `/board` or `board` for the same one, by a setting of its own.
+pub fn group_name(written: &str) -> &str {
+    written.strip_prefix('/').filter(|name| !name.is_empty()).unwrap_or(written)
+}
+
+/// The [`Identity::subject`] of one whom an OpenID Connect `issuer` calls `subject`. No issuer holds a `#`, so one
+/// issuer's person is never another's.
+pub fn qualified_subject(issuer: &str, subject: &str) -> String {
+    format!("{issuer}#{subject}")
 }

@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize, de::DeserializeOwned};
 use crate::{BadRecord, Flaw, Record, StoreError};
 
 /// The newest format that this program writes and reads.
-pub const FORMAT: u32 = 4;
+pub const FORMAT: u32 = 5;
 /// The format of the first release, which every release reads.
 pub const FIRST_FORMAT: u32 = 1;
 

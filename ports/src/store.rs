@@ -49,6 +49,18 @@ pub trait RunStateStore: Send + Sync {
     async fn reclaim(&self, _partition: &Partition, _abandoned_before: Timestamp) -> Result<(), StoreError> {
         Ok(())
     }
+
+    /// The whole store as it is now, for a backup that holds up no writer. `None` if the backend cannot give that.
+    async fn open_snapshot(&self) -> Result<Option<Box<dyn StoreSnapshot>>, StoreError> {
+        Ok(None)
+    }
+}
+
+/// Every partition as of one moment, for as long as this is held. Its values may be sealed.
+#[async_trait]
+pub trait StoreSnapshot: Send + Sync {
+    /// What [`RunStateStore::scan`] gave at that moment.
+    async fn scan(&self, partition: &Partition, scan: &Scan) -> Result<Vec<Record>, StoreError>;
 }
 
 impl dyn RunStateStore + '_ {
@@ -182,6 +194,13 @@ impl Scan {
     /// The page that follows the name `after`.
     pub fn after(self, after: Option<String>) -> Self {
         Self { after, ..self }
+    }
+
+    /// The bytes of the names that it selects, for a backend that orders names by them.
+    pub fn byte_range(&self) -> std::ops::Range<Vec<u8>> {
+        // A name followed by a zero byte is the next after it, and no UTF-8 text holds the byte 0xFF.
+        let next = self.after.as_ref().map_or(Vec::new(), |after| format!("{after}\0").into());
+        next.max(self.prefix.clone().into())..[self.prefix.as_bytes(), &[0xFF]].concat()
     }
 }
 

@@ -22,6 +22,11 @@ impl Usd {
         Self((amount * MILLION as f64).round() as u64)
     }
 
+    /// An amount that a person gave, if it is one.
+    pub fn checked(amount: f64) -> Option<Self> {
+        (0.0..=1e12).contains(&amount).then(|| Self::dollars(amount))
+    }
+
     pub fn as_dollars(self) -> f64 {
         self.0 as f64 / MILLION as f64
     }

@@ -7,6 +7,8 @@ use squad_ports::{RunId, Timestamp};
 pub struct Occupancy {
     pub(crate) driven: BTreeMap<RunId, Timestamp>,
     pub(crate) held: BTreeMap<RunId, Timestamp>,
+    /// The subject who asked for each held run. Old holds do not say.
+    pub(crate) requesters: BTreeMap<RunId, String>,
 }
 
 impl Occupancy {
@@ -16,6 +18,17 @@ impl Occupancy {
 
     pub fn held_besides(&self, run: RunId, now: Timestamp) -> usize {
         count_besides(&self.held, run, now)
+    }
+
+    pub fn held_by(&self, subject: &str, now: Timestamp) -> usize {
+        let is_held = |run| self.held.get(run).is_some_and(|until| *until > now);
+        self.requesters.iter().filter(|(run, requester)| *requester == subject && is_held(run)).count()
+    }
+
+    /// Notes whose `run` is, for as long as it is held.
+    pub fn attribute(&mut self, run: RunId, subject: &str) {
+        self.requesters.insert(run, subject.into());
+        self.requesters.retain(|run, _| self.held.contains_key(run));
     }
 
     /// Notes until when `run` is driven or held, and forgets what has lapsed.

@@ -136,7 +136,7 @@ impl Conversations {
             caller: caller.clone(),
             text,
             digest,
-            session: SessionId { tenant, key },
+            session: SessionId { tenant, owner: caller.person().subject.clone(), key },
             session_name,
             options,
             cast,

@@ -22,6 +22,8 @@ pub(crate) struct Session {
     /// That question's digest, by which a repeat of it is known.
     pub pending_question: Option<String>,
     pub unclaimed: Option<Unclaimed>,
+    /// The subject whose it is. Old sessions do not say.
+    pub owner: Option<String>,
 }
 
 /// The last answer, if nobody has had it.
@@ -62,6 +64,7 @@ impl Session {
 
 pub(super) struct SessionId {
     pub tenant: TenantId,
+    pub owner: String,
     pub key: RecordKey<Session>,
 }
 
@@ -101,6 +104,7 @@ impl Sessions {
                 return None;
             }
             session.unclaimed = None;
+            session.owner = Some(id.owner.clone());
             let run = session.run_for(question).unwrap_or(fresh);
             session.pending = Some((run, now + self.lease));
             session.pending_question = Some(question.into());

@@ -31,7 +31,7 @@ impl Decisions {
             Reference::Last => left_open_by(&self.last_review(caller, subject).await?)?,
             Reference::Run(name) => {
                 let header =
-                    self.storage.header_for(caller, self.storage.find_run(caller, name).await?).await?;
+                    self.storage.header_to_steer(caller, self.storage.find_run(caller, name).await?).await?;
                 if !can_be_followed(&header) {
                     let why = format!("the run {} has no verdict to follow up; name one that has", header.id);
                     return Err(Error::refused("no_verdict", why));
@@ -58,7 +58,7 @@ impl Decisions {
         };
         let mut known = HashSet::new();
         let mut since = Since { run, is_stored: false, findings: Vec::new() };
-        if let Some(header) = stored.filter(|header| caller.may_see(&header.requester)) {
+        if let Some(header) = stored.filter(|header| caller.may_steer(&header.requester)) {
             known.extend(header.closures.iter().map(|closure| closure.id.clone()));
             since = left_open_by(&self.storage.runs(caller.tenant()).load(header, None).await?)?;
         }

@@ -7,12 +7,15 @@ mod cleaner;
 mod driver;
 mod drivers;
 mod following;
+mod granting;
+mod group_commit;
 mod hints;
 mod holds;
 mod models;
 mod observers;
 mod outbox;
 mod oversight;
+mod queues;
 mod retention;
 mod runs;
 mod transaction;
@@ -23,7 +26,9 @@ mod worker;
 use std::sync::Arc;
 
 pub(crate) use driver::GRACE;
+pub use granting::Granting;
 pub use oversight::{Oversight, PageRequest, RunFilter};
+pub use queues::{QueueDepths, Queues};
 pub(crate) use retention::Retention;
 pub use runs::Runs;
 pub use worker::Worker;
@@ -38,6 +43,8 @@ use crate::{Ports, memory::Memory, review::AnswerChecker, routing::Planner, sync
 pub(crate) struct Engine {
     pub runs: Arc<Runs>,
     pub oversight: Oversight,
+    pub granting: Granting,
+    pub queues: Queues,
     pub worker: Worker,
     pub retention: Retention,
 }
@@ -110,6 +117,8 @@ impl Engine {
                 policy: policy.clone(),
                 clock: clock.clone(),
             },
+            granting: Granting { storage: storage.clone(), policy: policy.clone(), clock: clock.clone() },
+            queues: Queues { storage: storage.clone(), clock: clock.clone() },
             retention: Retention {
                 storage: storage.clone(),
                 watches: watches.clone(),

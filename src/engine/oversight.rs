@@ -1,4 +1,4 @@
-//! What an operator reads: runs, spend and the audit.
+//! What readers and operators read: runs and, for operators alone, spend and the audit.
 
 use std::{collections::HashSet, sync::Arc};
 
@@ -56,12 +56,12 @@ impl Oversight {
     /// Looks at `limit` runs, newest first. Under a filter by verdict, a page can be short and still not the last.
     pub async fn list(
         &self,
-        operator: &Caller,
+        reader: &Caller,
         filter: RunFilter,
         request: PageRequest<'_>,
     ) -> Result<Page<RunSummary>, Error> {
-        let tenant = operator.tenant();
-        let (listings, next_cursor) = self.page(operator, &keys::index(filter.outcome), request).await?;
+        let tenant = reader.tenant();
+        let (listings, next_cursor) = self.page(reader, &keys::index(filter.outcome), request).await?;
         let ids: Vec<RunId> =
             listings.iter().filter_map(|listing| keys::indexed_run(key_of(listing))).collect();
         let mut summaries: Vec<Result<RunSummary, BadRecord>> = Vec::new();
@@ -89,15 +89,15 @@ impl Oversight {
         Ok(Page { next_cursor, ..Page::of(summaries) })
     }
 
-    pub async fn inspect(&self, operator: &Caller, id: RunId) -> Result<RunDetail, Error> {
-        let (run, audit) = self.with_audit(operator, id).await?;
-        Ok(self.cores.run(operator.tenant(), run.text_bytes(), move || RunDetail::new(&run, audit)).await)
+    pub async fn inspect(&self, reader: &Caller, id: RunId) -> Result<RunDetail, Error> {
+        let (run, audit) = self.with_audit(reader, id).await?;
+        Ok(self.cores.run(reader.tenant(), run.text_bytes(), move || RunDetail::new(&run, audit)).await)
     }
 
-    pub async fn export(&self, operator: &Caller, id: RunId, format: Format) -> Result<Export, Error> {
-        let (run, audit) = self.with_audit(operator, id).await?;
+    pub async fn export(&self, reader: &Caller, id: RunId, format: Format) -> Result<Export, Error> {
+        let (run, audit) = self.with_audit(reader, id).await?;
         let export =
-            self.cores.run(operator.tenant(), run.text_bytes(), move || format.write(&run, audit)).await?;
+            self.cores.run(reader.tenant(), run.text_bytes(), move || format.write(&run, audit)).await?;
         if format != Format::Pptx {
             return Ok(export);
         }
@@ -105,10 +105,10 @@ impl Oversight {
         Ok(Export { bytes: deck.map_err(|why| Error::refused("deck_failed", why.0))?.bytes, ..export })
     }
 
-    async fn with_audit(&self, operator: &Caller, id: RunId) -> Result<(Run, Page<AuditEvent>), Error> {
-        operator.require_operator()?;
-        let tenant = operator.tenant();
-        let header = self.holds.resolve(tenant, self.storage.header_for(operator, id).await?).await?;
+    async fn with_audit(&self, reader: &Caller, id: RunId) -> Result<(Run, Page<AuditEvent>), Error> {
+        reader.require_reader()?;
+        let tenant = reader.tenant();
+        let header = self.holds.resolve(tenant, self.storage.header_for(reader, id).await?).await?;
         let mut run = self.watches.load(tenant, header).await?;
         let audit = Page::of(self.storage.runs(tenant).audit(id).await?);
         run.signature = std::mem::take(&mut run.signature).with_audit(&run.header, &audit.items);
@@ -124,11 +124,11 @@ impl Oversight {
     /// topic, is listed under that review alone.
     pub async fn conditions(
         &self,
-        operator: &Caller,
+        reader: &Caller,
         request: PageRequest<'_>,
     ) -> Result<Page<ConditionReport>, Error> {
-        let runs = self.storage.runs(operator.tenant());
-        let (listings, next_cursor) = self.page(operator, &keys::index(None), request).await?;
+        let runs = self.storage.runs(reader.tenant());
+        let (listings, next_cursor) = self.page(reader, &keys::index(None), request).await?;
         let ids: Vec<RunId> =
             listings.iter().filter_map(|listing| keys::indexed_run(key_of(listing))).collect();
         let (headers, mut unreadable) = (runs.headers(ids).await?, Vec::new());
@@ -170,6 +170,7 @@ impl Oversight {
         operator: &Caller,
         request: PageRequest<'_>,
     ) -> Result<Page<AuditReport>, Error> {
+        operator.require_operator()?;
         let (events, next_cursor) = self.page(operator, &keys::audit(), request).await?;
         let reports = events.into_iter().map(|event| event.map(|found| AuditReport::from(found.value)));
         Ok(Page { next_cursor, ..Page::of(reports) })
@@ -178,11 +179,11 @@ impl Oversight {
     /// The records, and the cursor of the next page if there is one.
     async fn page<T: Stored>(
         &self,
-        operator: &Caller,
+        reader: &Caller,
         range: &RecordRange<T>,
         PageRequest { month, cursor, limit }: PageRequest<'_>,
     ) -> Result<(Vec<Entry<T>>, Option<String>), Error> {
-        operator.require_operator()?;
+        reader.require_reader()?;
         if !(1..=Self::LARGEST_PAGE).contains(&limit) {
             return Err(Error::Invalid(format!("`limit` must be from 1 to {}", Self::LARGEST_PAGE)));
         }
@@ -195,8 +196,7 @@ impl Oversight {
         }
         let bounds = month.map(|month| month.bounds().map(keys::newest_first));
         let after = cursor.max(bounds.as_ref().map(|[_, last]| last.as_str()));
-        let mut walk =
-            self.storage.of(operator.tenant()).walk(range).after(after.map(|name| range.key(name)));
+        let mut walk = self.storage.of(reader.tenant()).walk(range).after(after.map(|name| range.key(name)));
         if let Some([before_first, _]) = &bounds {
             walk = walk.before(range.key(before_first));
         }

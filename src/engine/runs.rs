@@ -111,8 +111,7 @@ impl Runs {
 
     async fn plan(&self, id: RunId, caller: &Caller, order: Order, meaning: Meaning) -> Result<Run, Error> {
         let plan = self.planner.plan(caller.tenant(), &order, meaning).await?;
-        let run =
-            admit::new_run(id, admit::NewRun::of(order, plan), caller.person().clone(), self.clock.now());
+        let run = admit::new_run(id, admit::NewRun::of(order, plan), caller, self.clock.now());
         run.require_room_for_standards(self.casts.chosen_by(&run.header.options)?, &self.policy)?;
         Ok(run)
     }
@@ -126,7 +125,7 @@ impl Runs {
         let admission = async move {
             runs.storage.register(&tenant).await?;
             if needs_approval {
-                runs.admit_held(&tenant, &new).await
+                runs.admit_gated(&tenant, &new).await
             } else {
                 runs.admit_running(&tenant, &new).await
             }
@@ -148,7 +147,8 @@ impl Runs {
         }
         let tenant = caller.tenant();
         self.storage.register(tenant).await?;
-        self.transactions.apply_idempotent(tenant, &new, once(admit::enforced)).await
+        let admit = once(|draft| admit::enforced(draft, caller, self.policy.caps));
+        self.transactions.apply_idempotent(tenant, &new, admit).await
     }
 
     /// The run as it stands. If nobody drives it, this process may take it up.
@@ -275,21 +275,23 @@ impl Runs {
         self.transactions.apply(caller.tenant(), run, command).await
     }
 
-    /// The run as it is stored. Unlike [`status`](Self::status), it sets nothing going.
+    /// The run as it is stored, for one who may steer it. Unlike [`status`](Self::status), it sets nothing going.
     pub async fn peek(&self, caller: &Caller, id: RunId) -> Result<Run, Error> {
-        Ok(self.watches.load(caller.tenant(), self.storage.header_for(caller, id).await?).await?)
+        Ok(self.watches.load(caller.tenant(), self.storage.header_to_steer(caller, id).await?).await?)
     }
 
-    async fn admit_held(&self, tenant: &TenantId, new: &Run) -> Result<Run, Error> {
+    async fn admit_gated(&self, tenant: &TenantId, new: &Run) -> Result<Run, Error> {
         let terms = &self.models.terms(&new.header)?;
         let admit = |hint| {
             self.transactions.apply_idempotent(
                 tenant,
                 new,
-                once(move |draft| admit::held(draft, hint, terms)),
+                once(move |draft| admit::gated(draft, hint, terms)),
             )
         };
-        self.hints.around(tenant, new.id(), admit).await
+        let _shared = self.watches.open(tenant, new.id());
+        let run = self.hints.around(tenant, new.id(), admit).await?;
+        if run.header.standing().is_some() { self.try_to_drive(tenant, run.header).await } else { Ok(run) }
     }
 
     async fn admit_running(&self, tenant: &TenantId, new: &Run) -> Result<Run, Error> {

@@ -2,14 +2,17 @@
 
 use std::sync::Arc;
 
-use squad_ports::{Clock, StoreError, TenantId};
+use squad_ports::{Clock, StoreError, TenantId, Write};
 
-use super::{outbox::Outbox, watch::Watches};
+use super::{
+    group_commit::GroupCommits,
+    outbox::{Delivery, Outbox},
+    watch::Watches,
+};
 use crate::{
     Error, retry,
     run::{Draft, Effects, Notice, Run, SortedEffects},
-    storage::Storage,
-    sync::Locks,
+    storage::{Staging, Storage, runs::Needs},
 };
 
 /// It may be called several times, each time on the latest state.
@@ -18,11 +21,18 @@ impl<F: Fn(&mut Draft) -> Result<Effects, Error> + Send + Sync> Command for F {}
 
 pub(super) struct Transactions {
     storage: Arc<Storage>,
-    /// A tenant's runs share its books. Nothing else takes this lock, so nothing else can delay a lease.
-    locks: Locks<TenantId>,
+    commits: GroupCommits,
     outbox: Arc<Outbox>,
     watches: Arc<Watches>,
     clock: Arc<dyn Clock>,
+}
+
+/// A run as a command has left it, and what follows once that is stored.
+struct Change {
+    run: Run,
+    /// `None` if the command changed nothing.
+    delivery: Option<Delivery>,
+    has_moved_on: bool,
 }
 
 impl Transactions {
@@ -32,7 +42,7 @@ impl Transactions {
         watches: Arc<Watches>,
         clock: Arc<dyn Clock>,
     ) -> Self {
-        Self { storage, locks: Locks::new(clock.clone()), outbox, watches, clock }
+        Self { commits: GroupCommits::new(storage.clone()), storage, outbox, watches, clock }
     }
 
     /// Applies `command` to the latest state of `known`. An error from the command changes nothing.
@@ -43,7 +53,9 @@ impl Transactions {
         command: impl Command,
     ) -> Result<Run, Error> {
         // Boxed, or every future that awaits this one would hold room for a draft.
-        let run = self.locks.serialize(tenant, || Box::pin(self.try_apply(tenant, known, &command))).await?;
+        let run =
+            retry::through_lost_races(&*self.clock, || Box::pin(self.try_apply(tenant, known, &command)))
+                .await?;
         self.watches.publish(tenant, &run);
         Ok(run)
     }
@@ -59,14 +71,50 @@ impl Transactions {
     }
 
     async fn try_apply(&self, tenant: &TenantId, known: &Run, command: &impl Command) -> Result<Run, Error> {
+        let place = self.commits.join(tenant, Needs::of(known));
+        let (change, committed) = loop {
+            let mut turn = place.turn().await?;
+            let change = self.change(turn.staging(), tenant, known, command).await;
+            let staged =
+                change.and_then(|(change, writes)| Ok(turn.staging().add(writes)?.then_some(change)));
+            match staged.transpose() {
+                Some(change) => break (change, turn.committed().await),
+                None => turn.close_group(),
+            }
+        };
+        if let Err(error) = committed {
+            let delivery = change.ok().and_then(|change| change.delivery);
+            if let (StoreError::Unavailable(_), Some(delivery)) = (&error, delivery) {
+                self.outbox.deliver_if_stored(delivery);
+            }
+            return Err(error.into());
+        }
+        let Change { run, delivery, has_moved_on } = change?;
+        let header = &run.header;
+        if has_moved_on {
+            tracing::info!(%tenant, run_id = %header.id, tool = header.tool, cost_usd = header.usage.cost.as_dollars(), "run {}", header.outcome());
+        }
+        if let Some(delivery) = delivery {
+            self.outbox.deliver(delivery);
+        }
+        Ok(run)
+    }
+
+    async fn change(
+        &self,
+        staging: &mut Staging,
+        tenant: &TenantId,
+        known: &Run,
+        command: &impl Command,
+    ) -> Result<(Change, Vec<Write>), Error> {
         let runs = self.storage.runs(tenant);
-        let (snapshot, mut draft) = runs.begin(known).await?;
+        let (snapshot, mut draft) = runs.begin(staging, known).await?;
         let was_over = draft.run.outcome().is_over();
         let mut effects = command(&mut draft)?;
         effects.extend(draft.reconcile());
         let SortedEffects { audit, notices, spent_hints } = effects.into();
         if snapshot.has(&draft.run) {
-            return Ok(draft.run);
+            return Ok((Change { run: draft.run, delivery: None, has_moved_on: false }, Vec::new()));
         }
         draft.run.header.revision += 1;
         draft.run.header.updated_at = draft.now;
@@ -76,23 +124,12 @@ impl Transactions {
             if !was_over {
                 runs.sign(&mut draft.run);
             }
-            filing = self.storage.index(tenant).filing(&draft.run).await?;
+            filing = self.storage.index(tenant).filing(staging, &draft.run).await?;
         }
         let has_moved_on = notices.iter().any(|notice| matches!(notice, Notice::Reached { .. }));
         let delivery = self.outbox.prepare(tenant, known.id(), notices, spent_hints);
         let writes =
             snapshot.writes(&draft, &audit).into_iter().chain(filing).chain(delivery.writes()).collect();
-        if let Err(error) = self.storage.of(tenant).commit(writes).await {
-            if matches!(error, StoreError::Unavailable(_)) {
-                self.outbox.deliver_if_stored(delivery);
-            }
-            return Err(error.into());
-        }
-        let header = &draft.run.header;
-        if has_moved_on {
-            tracing::info!(%tenant, run_id = %header.id, tool = header.tool, cost_usd = header.usage.cost.as_dollars(), "run {}", header.outcome());
-        }
-        self.outbox.deliver(delivery);
-        Ok(draft.run)
+        Ok((Change { run: draft.run, delivery: Some(delivery), has_moved_on }, writes))
     }
 }

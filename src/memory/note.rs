@@ -27,6 +27,8 @@ pub struct Note {
     /// It changes with every write.
     pub etag: String,
     pub updated_at: Timestamp,
+    /// The subject who wrote it last. Old notes do not say.
+    pub(crate) author: Option<String>,
 }
 
 /// The size of each of a tenant's notes, by its name.
@@ -70,7 +72,7 @@ impl FromStr for NoteName {
 }
 
 impl NoteList {
-    pub(super) fn names(&self) -> impl Iterator<Item = NoteName> {
+    pub(crate) fn names(&self) -> impl Iterator<Item = NoteName> {
         self.0.keys().filter_map(|name| name.parse().ok())
     }
 

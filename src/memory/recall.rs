@@ -17,6 +17,9 @@ pub(super) const MOST_DECISIONS: usize = 10;
 /// So that one decision with many conditions leaves room for the others.
 const DECISION_BYTES: usize = 2_500;
 const LINE_CHARS: usize = 300;
+const REASON: &str = " Reason: ";
+/// Notes come last.
+pub(super) const NOTE_HEADING: &str = "The end of the project's note";
 
 /// What a run was shown of its project's past. It is fixed at admission.
 #[derive(Debug, Clone, PartialEq, Eq)]
@@ -24,10 +27,26 @@ pub struct Recalled {
     pub text: Arc<str>,
     /// Those whose decisions are in it.
     pub runs: Vec<RunId>,
+    /// The subjects whose notes are in it.
+    pub(crate) authors: Vec<String>,
 }
 
 impl Recalled {
     pub const MAX_BYTES: usize = 8_000;
+
+    /// Leaves out its notes if one is by `subject`, and the reason for waiving each of the conditions `waived`.
+    pub(crate) fn forget(&mut self, subject: &str, waived: &HashSet<String>) {
+        let mut text = &*self.text;
+        if self.authors.iter().any(|author| author == subject) {
+            text = text.split(NOTE_HEADING).next().unwrap_or_default();
+            self.authors.clear();
+        }
+        let lines = text.split('\n').map(|line| match line.split_once(REASON) {
+            Some((condition, _)) if waived.iter().any(|id| condition.contains(id)) => condition,
+            _ => line,
+        });
+        self.text = Vec::from_iter(lines).join("\n").into();
+    }
 }
 
 /// What a new run is about.
@@ -106,7 +125,7 @@ fn line(Tracked { condition, status, closure, .. }: &Tracked) -> String {
     let remark = match (status, closure) {
         (Status::Open, _) if !condition.fix.is_empty() => format!(" Fix: {}", condition.fix),
         (Status::Waived, Some(Closure { by: Closer::Operator { reason, .. }, .. })) => {
-            format!(" Reason: {reason}")
+            format!("{REASON}{reason}")
         }
         _ => String::new(),
     };

@@ -125,7 +125,7 @@ impl Reviews {
             Ok::<_, Error>(NewRun { tool, brief, options, traceparent, plan })
         };
         let new = self.cores.run(caller.tenant(), text_bytes, plan).await?;
-        Ok(new_run(RunId::random(), new, caller.person().clone(), self.clock.now()))
+        Ok(new_run(RunId::random(), new, caller, self.clock.now()))
     }
 
     async fn since(

@@ -4,10 +4,11 @@ use crate::Error;
 const MAX_ACTIVE_TEAMS: usize = 500;
 
 /// The active teams, oldest first: what keeps names unique, and finds an agent's teams without reading them all.
-#[derive(Default)]
+#[derive(Default, Clone, PartialEq)]
 pub(crate) struct Directory(pub Vec<Listing>);
 
 /// Its name and handles are in lower case.
+#[derive(Clone, PartialEq)]
 pub(crate) struct Listing {
     pub id: String,
     pub name: String,

@@ -74,6 +74,8 @@ pub struct Posted {
     pub places: BTreeMap<String, u64>,
     /// Those who could read the message that this answers, and so can read this.
     pub inherited_readers: Vec<String>,
+    /// The subject whose call posted it. Old messages do not say.
+    pub(crate) author: Option<String>,
 }
 
 impl Posted {

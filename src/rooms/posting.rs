@@ -147,7 +147,7 @@ impl Post {
             created_at: now,
             expires_at,
         };
-        Ok(Posted { message, places, inherited_readers })
+        Ok(Posted { message, places, inherited_readers, author: None })
     }
 
     fn resolve_mentions(&self, roster: &Roster, sender: &str) -> Result<(Vec<String>, Vec<Dropped>), Error> {

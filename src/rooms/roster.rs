@@ -93,6 +93,8 @@ pub struct MemberChange {
 pub struct Roster {
     pub team: Team,
     pub(crate) former: Vec<String>,
+    /// The subject whose call made it. Old teams do not say.
+    pub(crate) founder: Option<String>,
 }
 
 impl Member {
@@ -122,7 +124,7 @@ impl Roster {
             created_at: now,
             updated_at: now,
         };
-        let mut roster = Self { team, former: Vec::new() };
+        let mut roster = Self { team, former: Vec::new(), founder: None };
         for id in [&new.lead_agent_id].into_iter().chain(&new.member_agent_ids) {
             if roster.find(id).is_none() {
                 roster.add(&MemberChange { agent_id: id.clone(), ..MemberChange::default() }, now)?;

@@ -1,12 +1,18 @@
 use serde::Serialize;
 use squad_ports::{RunId, Timestamp};
 
-use crate::{Usd, council::Verdict, decision::Resolution};
+use crate::{
+    Person, Usd,
+    budget::{Grant, Holder},
+    council::Verdict,
+    decision::Resolution,
+};
 
-/// Who did what to a run, and when. Written with the change itself, and never altered.
+/// Who did what, and when. It is written with the change itself, and only an erasure alters it.
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub struct AuditEvent {
-    pub run: RunId,
+    /// `None` for a change to the tenant's allowances, and for an erasure.
+    pub run: Option<RunId>,
     pub action: Action,
     pub by: String,
     /// What their token called them at the time.
@@ -21,6 +27,32 @@ pub struct AuditEvent {
     pub verdict: Option<Verdict>,
     /// The ids of the conditions that it opened, closed or waived.
     pub conditions: Vec<String>,
+    /// The id of the standing approval that it granted, used or revoked.
+    pub standing: Option<String>,
+    /// The terms of one that it granted.
+    pub grant: Option<Grant>,
+    /// The one that it set or revoked, with its sum for a month.
+    pub budget: Option<(Holder, Usd)>,
+}
+
+impl AuditEvent {
+    pub(crate) fn new(action: Action, by: &Person, at: Timestamp, comment: Option<String>) -> Self {
+        Self {
+            run: None,
+            action,
+            by: by.subject.clone(),
+            by_name: by.name.clone(),
+            at,
+            comment,
+            worst_case: None,
+            expected: None,
+            verdict: None,
+            conditions: Vec::new(),
+            standing: None,
+            grant: None,
+            budget: None,
+        }
+    }
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
@@ -37,6 +69,13 @@ pub enum Action {
     Decided,
     Fixed,
     Waived,
+    /// A standing approval was given.
+    Granted,
+    Budgeted,
+    /// A standing approval or a budget was ended.
+    Revoked,
+    /// A person's text and name were removed.
+    Erased,
 }
 
 impl From<Resolution> for Action {

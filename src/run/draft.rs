@@ -8,7 +8,7 @@ use super::{
 };
 use crate::{
     Cast, Error, Person, Uncast,
-    budget::{Ledger, Month, Occupancy, Usage},
+    budget::{Allowances, Charge, Claim, Ledger, Month, Occupancy, Usage},
     decision::Status,
 };
 
@@ -19,6 +19,7 @@ pub(crate) struct Draft {
     /// This month's, and that of any attempt in flight.
     pub ledgers: BTreeMap<Month, Ledger>,
     pub occupancy: Occupancy,
+    pub allowances: Allowances,
     pub now: Timestamp,
 }
 
@@ -51,13 +52,20 @@ impl Draft {
     /// Books what an attempt cost and frees its reservation.
     #[must_use]
     pub(super) fn charge(&mut self, attempt: &Attempt, usage: Usage) -> Effect {
-        let role = self.run.step(attempt.step).casting.role.clone();
-        self.ledger(attempt.started_at).settle(
-            attempt.worst_case.cost,
-            usage.cost,
-            &role,
-            attempt.started_at,
-        );
+        let header = &self.run.header;
+        let charge = Charge {
+            cost: usage.cost,
+            reserved_at: attempt.started_at,
+            role: &self.run.step(attempt.step).casting.role,
+            model: attempt.model.as_deref().or(header.model.as_deref()).unwrap_or_default(),
+            person: &header.requester,
+            groups: &header.groups,
+        };
+        let ledger = self.ledgers.entry(Month::of(attempt.started_at)).or_default();
+        ledger.settle(header.id, attempt.worst_case.cost, charge);
+        if let Some(standing) = header.standing().and_then(|id| self.allowances.standing_mut(id)) {
+            standing.spent += usage.cost;
+        }
         self.run.header.usage += usage;
         if let Some(activity) = self.activity() {
             activity.attempts.retain(|other| other != attempt);
@@ -101,16 +109,11 @@ impl Draft {
         let gate =
             self.run.header.gate.as_ref().filter(|_| matches!(action, Action::Held | Action::Approved));
         AuditEvent {
-            run: self.run.id(),
-            action,
-            by: by.subject.clone(),
-            by_name: by.name.clone(),
-            at: self.now,
-            comment,
+            run: Some(self.run.id()),
             worst_case: gate.map(|gate| gate.quote.worst_case),
             expected: gate.and_then(|gate| gate.quote.expected),
-            verdict: None,
-            conditions: Vec::new(),
+            standing: gate.and_then(|gate| gate.standing.clone()),
+            ..AuditEvent::new(action, by, self.now, comment)
         }
     }
 
@@ -126,7 +129,24 @@ impl Draft {
         let header = &self.run.header;
         let held = header.held_until().or(header.waits_for_client().then(|| self.now + HOLD_LIFETIME));
         self.occupancy.track(header.id, header.lease().map(|lease| lease.until), held, self.now);
+        self.occupancy.attribute(header.id, &header.requester.subject);
+        self.track_claim();
+        let header = &self.run.header;
         if header.verdict.is_some() && !had_verdict { self.audit_verdict() } else { Effects::new() }
+    }
+
+    /// A run has a claim on its standing approval for as long as it is running under it.
+    fn track_claim(&mut self) {
+        let header = &self.run.header;
+        let expected = header.gate.as_ref().and_then(|gate| gate.quote.expected).unwrap_or_default();
+        let claim = Claim { reserved: header.reserved(), expected: expected - header.usage.cost };
+        for standing in &mut self.allowances.standing {
+            if header.activity().is_some() && header.standing() == Some(&standing.id) {
+                standing.under_way.insert(header.id, claim);
+            } else {
+                standing.under_way.remove(&header.id);
+            }
+        }
     }
 
     fn audit_verdict(&self) -> Effects {

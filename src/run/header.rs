@@ -9,10 +9,10 @@ use uuid::Uuid;
 use super::{Failure, Plan, StepId};
 use crate::{
     Error, Options, Person, Usd,
-    budget::{Prices, Usage},
+    budget::{Prices, Spender, Usage},
     council::Verdict,
     decision::{Closure, Topic},
-    text::one_of,
+    text::{first_chars, one_line, one_of},
 };
 
 /// How long a hold waits for a decision.
@@ -26,6 +26,8 @@ pub struct RunHeader {
     pub revision: u64,
     pub tool: String,
     pub requester: Person,
+    /// Those that the requester was in when they started it.
+    pub groups: Vec<String>,
     pub performer: Performer,
     /// The start of the request, for lists.
     pub title: String,
@@ -89,6 +91,8 @@ pub struct Gate {
     pub hold: u32,
     pub quote: Quote,
     pub decision: Option<Decision>,
+    /// The id of the standing approval that gave the decision, if one did.
+    pub standing: Option<String>,
 }
 
 #[derive(Debug, Clone, PartialEq, Eq)]
@@ -133,6 +137,8 @@ pub struct Attempt {
     pub revision: u64,
     /// It is settled at the prices at which it was reserved.
     pub prices: Prices,
+    /// The name of its model. Old attempts do not say.
+    pub model: Option<String>,
     pub worst_case: Usage,
     pub started_at: Timestamp,
 }
@@ -165,6 +171,10 @@ impl Activity {
 impl RunHeader {
     pub const TITLE_CHARS: usize = 120;
 
+    pub(crate) fn title_of(request: &str) -> String {
+        one_line(&first_chars(request, Self::TITLE_CHARS))
+    }
+
     pub fn outcome(&self) -> Outcome {
         match self.state {
             State::Held(_) => Outcome::Held,
@@ -175,6 +185,25 @@ impl RunHeader {
             State::Rejected => Outcome::Rejected,
             State::Cancelled { .. } => Outcome::Cancelled,
         }
+    }
+
+    pub(crate) fn spender(&self) -> Spender {
+        Spender { subject: self.requester.subject.clone(), groups: self.groups.clone() }
+    }
+
+    /// The id of the standing approval under which it runs.
+    pub fn standing(&self) -> Option<&str> {
+        self.gate.as_ref()?.standing.as_deref()
+    }
+
+    /// The worst cases of its calls in flight.
+    pub(crate) fn reserved(&self) -> Usd {
+        self.attempts().iter().map(|attempt| attempt.worst_case.cost).sum()
+    }
+
+    /// When it came to the hold at which it waits.
+    pub(crate) fn held_since(&self) -> Option<Timestamp> {
+        self.held_until().map(|expiry| expiry - HOLD_LIFETIME)
     }
 
     pub fn activity(&self) -> Option<&Activity> {

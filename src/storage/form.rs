@@ -6,7 +6,7 @@
 use std::{collections::BTreeMap, sync::Arc};
 
 use serde::{Serialize, de::DeserializeOwned};
-use squad_ports::{BadRecord, Record, workspace};
+use squad_ports::{BadRecord, Key, Record, Version, workspace};
 
 pub(crate) trait Stored: Sized {
     type Form: Serialize + DeserializeOwned;
@@ -23,6 +23,20 @@ pub(super) fn encode<T: Stored>(format: u32, value: &T) -> Vec<u8> {
 
 pub(super) fn decode<T: Stored>(record: &Record) -> Result<T, BadRecord> {
     record.try_decode().map(T::from_form)
+}
+
+/// To decode a value that is not, or not yet, in the store.
+pub(super) fn unversioned(key: Key, value: Vec<u8>) -> Record {
+    Record { key, version: Version(String::new()), value }
+}
+
+/// The one that a record which can be decoded was written in.
+pub(super) fn format_of_record(record: &Record) -> u32 {
+    #[derive(serde::Deserialize)]
+    struct Envelope {
+        format: u32,
+    }
+    serde_json::from_slice::<Envelope>(&record.value).map_or(squad_ports::record::FORMAT, |it| it.format)
 }
 
 /// For a struct that is stored field by field.

@@ -5,11 +5,11 @@
 
 use squad_ports::{StoreError, TenantId, Timestamp, Write};
 
-use super::{Records, Storage, keys, runs::DECISION_FORMAT, skip_unreadable};
+use super::{RecordRange, Records, Staging, Storage, keys, runs::DECISION_FORMAT, skip_unreadable};
 use crate::{
     Person,
     memory::{Card, Filed, Project},
-    run::Run,
+    run::{Run, RunHeader},
 };
 
 const PAGE_CARDS: u64 = 32;
@@ -31,28 +31,32 @@ impl Storage {
     }
 }
 
+/// The one for all of its requester's runs, and then its project's.
+pub(super) fn shelves_of(run: &RunHeader) -> impl Iterator<Item = RecordRange<Vec<Card>>> {
+    let projects = [None].into_iter().chain(run.options.project.as_ref().map(Some));
+    projects.map(|project| keys::shelf(&run.requester, project))
+}
+
 impl Index<'_> {
     /// The writes that add the card of `run`.
-    pub(crate) async fn filing(&self, run: &Run) -> Result<Vec<Write>, StoreError> {
+    pub(crate) async fn filing(&self, staging: &mut Staging, run: &Run) -> Result<Vec<Write>, StoreError> {
         let card = Card::of(run);
         let mut writes = Vec::new();
-        for project in [None].into_iter().chain(run.header.options.project.as_ref().map(Some)) {
-            let shelf = keys::shelf(&run.header.requester, project);
-            let newest = self.0.walk(&shelf).at_most(1).next().await?;
-            if newest.is_none()
-                && project.is_none()
-                && self.0.get_each([keys::index_begun()]).await?[0].is_none()
-            {
-                writes.push(keys::index_begun().in_format(DECISION_FORMAT).create(&card.filed_at));
+        for (place, shelf) in shelves_of(&run.header).enumerate() {
+            let newest = staging.first_key(&self.0, &shelf).await?;
+            let begun = keys::index_begun().in_format(DECISION_FORMAT);
+            if newest.is_none() && place == 0 && matches!(staging.get(&self.0, &begun).await?, Ok(None)) {
+                writes.push(begun.create(&card.filed_at));
             }
             let (number, version, mut cards) = match newest {
                 None => (0, None, Vec::new()),
-                Some(Ok(page)) if (page.value.len() as u64) < PAGE_CARDS => {
-                    (keys::page_number(&page.key.raw), Some(page.version), page.value)
-                }
-                Some(Ok(full)) => (keys::page_number(&full.key.raw) + 1, None, Vec::new()),
-                // It is left as it is, and must not keep a run from ending.
-                Some(Err(unreadable)) => (keys::page_number(&unreadable.key) + 1, None, Vec::new()),
+                Some(key) => match staging.get(&self.0, &key).await? {
+                    Ok(Some(page)) if (page.value.len() as u64) < PAGE_CARDS => {
+                        (keys::page_number(&key.raw), page.version, page.value)
+                    }
+                    // One that cannot be read is left as it is, and must not keep a run from ending.
+                    _ => (keys::page_number(&key.raw) + 1, None, Vec::new()),
+                },
             };
             cards.push(card.clone());
             writes.push(keys::page(&shelf, number).in_format(DECISION_FORMAT).put(version, &cards));

@@ -10,11 +10,11 @@ use uuid::Uuid;
 use super::{
     RecordKey, RecordRange, Stored,
     form::decode,
-    runs::{DECISION_FORMAT, HeaderRecord, PinnedRecord},
+    runs::{ALLOWANCE_FORMAT, DECISION_FORMAT, HeaderRecord, PinnedRecord, audit_format},
 };
 use crate::{
     Brief, Person,
-    budget::{Ledger, Month, Occupancy},
+    budget::{Allowances, Ledger, Month, Occupancy},
     conversation::Session,
     memory::{
         Card, Project,
@@ -45,6 +45,7 @@ pub(super) fn verify(record: &Record) -> Result<(), BadRecord> {
         (Collection::Journal, _) => holds::<Entry>(record),
         (Collection::Approvals, _) => holds::<Decision>(record),
         (Collection::Audit, _) => holds::<AuditEvent>(record),
+        (Collection::Spend, "allowances") => holds::<Allowances>(record),
         (Collection::Spend, _) => holds::<Ledger>(record),
         (Collection::Occupancy, "runs") => holds::<Occupancy>(record),
         (Collection::Runs, _) => holds::<HeaderRecord>(record),
@@ -102,8 +103,8 @@ pub(super) fn header(run: RunId) -> RecordKey<HeaderRecord> {
 }
 
 /// Of the runs whose ids start with `prefix`.
-pub(super) fn headers_from(prefix: &str) -> RecordRange<impl Stored + use<>> {
-    RecordRange::<HeaderRecord>::new(Collection::Runs, prefix)
+pub(super) fn headers_from(prefix: &str) -> RecordRange<HeaderRecord> {
+    RecordRange::new(Collection::Runs, prefix)
 }
 
 pub(super) fn brief(run: RunId) -> RecordKey<Brief> {
@@ -126,6 +127,19 @@ pub(super) fn entry(run: RunId, position: usize) -> RecordKey<Entry> {
     journal(run).key(format!("{position:04}"))
 }
 
+pub(super) fn journal_position(entry: &Key) -> usize {
+    entry.name.rsplit('/').next().and_then(|last| last.parse().ok()).unwrap_or_default()
+}
+
+/// The approval channel writes these.
+pub(crate) fn decisions() -> RecordRange<Decision> {
+    RecordRange::new(Collection::Approvals, "")
+}
+
+pub(crate) fn decided_run(decision: &Key) -> Option<RunId> {
+    decision.name.split('/').next()?.parse().ok()
+}
+
 /// The reviews that followed up `run`.
 pub(super) fn follow_ups(run: RunId) -> RecordRange<RunId> {
     RecordRange::new(Collection::RunIndex, format!("successor/{run}/"))
@@ -133,6 +147,24 @@ pub(super) fn follow_ups(run: RunId) -> RecordRange<RunId> {
 
 pub(crate) fn ledger(month: &Month) -> RecordKey<Ledger> {
     RecordKey::new(Collection::Spend, month)
+}
+
+/// The same, to write. Once a tenant has allowances, an older process can reserve nothing in it.
+pub(crate) fn ledger_under(allowances: &Allowances, month: &Month) -> RecordKey<Ledger> {
+    if *allowances == Allowances::default() {
+        ledger(month)
+    } else {
+        ledger(month).in_format(ALLOWANCE_FORMAT)
+    }
+}
+
+/// A month's name starts with a digit of its year.
+pub(crate) fn ledgers() -> RecordRange<Ledger> {
+    RecordRange::new(Collection::Spend, "2")
+}
+
+pub(crate) fn allowances() -> RecordKey<Allowances> {
+    RecordKey::new(Collection::Spend, "allowances").in_format(ALLOWANCE_FORMAT)
 }
 
 pub(super) fn occupancy() -> RecordKey<Occupancy> {
@@ -144,9 +176,11 @@ pub(crate) fn audit() -> RecordRange<AuditEvent> {
     RecordRange::new(Collection::Audit, "")
 }
 
-/// `position` counts the run's events.
-pub(super) fn audit_event(event: &AuditEvent, position: usize) -> RecordKey<AuditEvent> {
-    audit().key(format!("{}/{}/{:010}", newest_first(event.at), event.run, u32::MAX as usize - position))
+/// `position` counts the run's events. An event of no run has a random id in the run's place.
+pub(crate) fn audit_event(event: &AuditEvent, position: usize) -> RecordKey<AuditEvent> {
+    let run = event.run.unwrap_or_else(RunId::random);
+    let name = format!("{}/{run}/{:010}", newest_first(event.at), u32::MAX as usize - position);
+    audit().key(name).in_format(audit_format(event))
 }
 
 /// The runs with `outcome`, or all of them, newest first.
@@ -180,7 +214,7 @@ pub(crate) fn outbox(run: Option<RunId>) -> RecordRange<QueuedNotice> {
 
 // A tenant's memory.
 
-pub(super) fn shelves() -> RecordRange<Vec<Card>> {
+pub(crate) fn shelves() -> RecordRange<Vec<Card>> {
     RecordRange::new(Collection::RunIndex, "shelf/")
 }
 
@@ -247,12 +281,18 @@ pub(crate) fn log(team: &str) -> RecordKey<Log> {
     RecordKey::new(Collection::Teams, format!("log/{team}"))
 }
 
+pub(super) fn team_of_log(key: &Key) -> Option<&str> {
+    key.name.strip_prefix("log/")
+}
+
+pub(super) const MAILBOXES: &str = "mailbox/";
+
 pub(crate) fn mailbox(team: &str, agent: &str) -> RecordKey<Mailbox> {
     mailboxes(team).key(agent.to_lowercase())
 }
 
 pub(crate) fn mailboxes(team: &str) -> RecordRange<Mailbox> {
-    RecordRange::new(Collection::Teams, format!("mailbox/{team}/"))
+    RecordRange::new(Collection::Teams, format!("{MAILBOXES}{team}/"))
 }
 
 pub(crate) fn first_use(team: &str, sender: &str, idempotency_key: &str) -> RecordKey<FirstUse> {
@@ -270,6 +310,11 @@ pub(crate) fn message(team: &str, seq: u64) -> RecordKey<Posted> {
 /// Oldest first.
 pub(crate) fn messages(team: &str) -> RecordRange<Posted> {
     RecordRange::new(Collection::Messages, format!("{team}/"))
+}
+
+/// Of every team.
+pub(crate) fn all_messages() -> RecordRange<Posted> {
+    RecordRange::new(Collection::Messages, "team_")
 }
 
 pub(crate) fn reply(thread: &str, seq: u64) -> RecordKey<String> {

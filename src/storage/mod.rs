@@ -9,7 +9,9 @@ mod health;
 pub(crate) mod index;
 pub(crate) mod keys;
 mod records;
+mod rewriting;
 pub(crate) mod runs;
+mod staging;
 mod tenants;
 mod walk;
 
@@ -19,7 +21,10 @@ pub(crate) use form::Stored;
 pub use health::Unreadable;
 use health::WriteProbe;
 pub(crate) use records::{Entry, RecordKey, RecordRange, Records, Versioned, skip_unreadable};
+pub use rewriting::Writing;
+pub(crate) use rewriting::{Rewrite, with_replaced};
 use squad_ports::{Clock, Partition, RunStateStore, TenantId, signing::Signer};
+pub(crate) use staging::Staging;
 use tenants::KnownTenants;
 
 /// One process's way into the store.

@@ -10,7 +10,7 @@ use squad_ports::{
 use super::{
     Storage, Stored,
     form::{decode, encode},
-    walk::{RawWalk, Walk},
+    walk::{RawWalk, Source, Walk, key_of},
 };
 
 /// The key of a record that holds a `T`.
@@ -50,6 +50,11 @@ impl<T: Stored> RecordKey<T> {
     /// For a value that the first format cannot hold.
     pub(super) fn in_format(self, format: u32) -> Self {
         Self { format, ..self }
+    }
+
+    /// As a range, for a key with which no other starts.
+    pub(crate) fn alone(self) -> RecordRange<T> {
+        RecordRange::new(self.raw.collection, self.raw.name)
     }
 
     pub(crate) fn create(&self, value: &T) -> Write {
@@ -156,12 +161,22 @@ impl<'a> Records<'a> {
         // Only a scan says which record it is that cannot be read.
         let mut records = Vec::new();
         for key in keys {
-            let first = store.scan_each(&self.partition, &key.collection.scan(&key.name, 1)).await?.pop();
-            records.push(
-                first.filter(|found| found.as_ref().map_or_else(|bad| &bad.key, |record| &record.key) == key),
-            );
+            records.push(self.first_raw(key).await?.filter(|found| key_of(found) == key));
         }
         Ok(records)
+    }
+
+    /// The first record whose name starts with that of `prefix`.
+    pub(super) async fn first_raw(
+        &self,
+        prefix: &Key,
+    ) -> Result<Option<Result<Record, BadRecord>>, StoreError> {
+        Ok(self
+            .storage
+            .store
+            .scan_each(&self.partition, &prefix.collection.scan(&prefix.name, 1))
+            .await?
+            .pop())
     }
 
     pub(crate) fn walk<T: Stored>(&self, range: &RecordRange<T>) -> Walk<'a, T> {
@@ -169,7 +184,7 @@ impl<'a> Records<'a> {
     }
 
     pub(super) fn walk_raw(&self, collection: Collection, prefix: &str) -> RawWalk<'a> {
-        RawWalk::new(&*self.storage.store, self.partition.clone(), collection, prefix)
+        RawWalk::new(Source::Store(&*self.storage.store), self.partition.clone(), collection, prefix)
     }
 
     /// All of `writes` or none.

@@ -2,14 +2,21 @@
 
 use std::marker::PhantomData;
 
-use squad_ports::{BadRecord, Collection, Key, Partition, Record, RunStateStore, Scan, StoreError};
+use squad_ports::{
+    BadRecord, Collection, Key, Partition, Record, RunStateStore, Scan, StoreError, StoreSnapshot,
+};
 
 use super::{Entry, RecordKey, Stored, Versioned, skip_unreadable};
 
 const PAGE: usize = 100;
 
+pub(super) enum Source<'a> {
+    Store(&'a dyn RunStateStore),
+    Snapshot(&'a dyn StoreSnapshot),
+}
+
 pub(super) struct RawWalk<'a> {
-    store: &'a dyn RunStateStore,
+    source: Source<'a>,
     partition: Partition,
     scan: Scan,
     /// How many more records may be read.
@@ -19,13 +26,13 @@ pub(super) struct RawWalk<'a> {
 
 impl<'a> RawWalk<'a> {
     pub(super) fn new(
-        store: &'a dyn RunStateStore,
+        source: Source<'a>,
         partition: Partition,
         collection: Collection,
         prefix: &str,
     ) -> Self {
         Self {
-            store,
+            source,
             partition,
             scan: collection.scan(prefix, PAGE),
             allowance: usize::MAX,
@@ -36,7 +43,12 @@ impl<'a> RawWalk<'a> {
     pub(super) async fn next(&mut self) -> Result<Option<Result<Record, BadRecord>>, StoreError> {
         if self.page.len() == 0 && self.allowance > 0 {
             self.scan.limit = self.scan.limit.min(self.allowance);
-            let page = self.store.scan_each(&self.partition, &self.scan).await?;
+            let page = match self.source {
+                Source::Store(store) => store.scan_each(&self.partition, &self.scan).await?,
+                Source::Snapshot(snapshot) => {
+                    snapshot.scan(&self.partition, &self.scan).await?.into_iter().map(Ok).collect()
+                }
+            };
             self.allowance = if page.len() < self.scan.limit { 0 } else { self.allowance - page.len() };
             self.scan.after = page.last().map(|last| key_of(last).name.clone());
             self.page = page.into_iter();

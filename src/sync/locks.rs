@@ -1,6 +1,6 @@
 use std::{hash::Hash, sync::Arc};
 
-use squad_ports::{Clock, StoreError};
+use squad_ports::Clock;
 use tokio::sync::Mutex;
 
 use super::Keyed;
@@ -23,18 +23,9 @@ impl<K: Eq + Hash + Clone> Locks<K> {
         key: &K,
         change: impl Fn() -> F,
     ) -> Result<T, Error> {
-        let contended = || StoreError::Unavailable("too many writers are competing for these records".into());
         let queue = self.queues.get(key);
         let _guard = queue.lock().await;
-        let mut pauses = retry::LOST_RACE.pauses();
-        loop {
-            match change().await {
-                Err(Error::Store(StoreError::Conflict)) => {
-                    self.clock.sleep(pauses.next().ok_or_else(contended)?).await
-                }
-                result => return result,
-            }
-        }
+        retry::through_lost_races(&*self.clock, change).await
     }
 
     pub(crate) async fn wait_for_earlier(&self, key: &K) {

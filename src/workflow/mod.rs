@@ -67,6 +67,8 @@ pub struct Workflow {
     pub(crate) baseline: Option<Snapshot>,
     pub created_at: Timestamp,
     pub(crate) updated_at: Option<Timestamp>,
+    /// The subjects who have started or changed it. Old workflows do not say.
+    pub(crate) authors: Vec<String>,
 }
 
 fn check_size(name: &str, object: &Map<String, Value>) -> Result<(), Error> {
@@ -116,6 +118,7 @@ impl Workflow {
             baseline: None,
             created_at: now,
             updated_at: Some(now),
+            authors: Vec::new(),
         })
     }
 

@@ -53,6 +53,7 @@ impl Workflows {
             }
             (None, None) => None,
         };
+        workflow.authors.push(caller.person().subject.clone());
         self.storage.register(caller.tenant()).await?;
         self.storage.of(caller.tenant()).commit(vec![keys::workflow(&workflow.id).create(&workflow)]).await?;
         Ok(workflow)
@@ -88,6 +89,8 @@ impl Workflows {
             let answer = rule(&mut workflow)?;
             if workflow != found.value {
                 workflow.updated_at = Some(self.clock.now());
+                let author = &caller.person().subject;
+                workflow.authors.extend((!workflow.authors.contains(author)).then(|| author.clone()));
                 records.commit(vec![found.replace(&workflow)]).await?;
             }
             Ok((workflow, answer))

@@ -2,20 +2,21 @@ use std::{sync::Arc, time::Duration};
 
 use serde_json::json;
 use squad_core::Caller;
-use squad_entra::{Entra, Options};
 use squad_memory::VirtualClock;
+use squad_oidc::{EntraOptions, TokenVerifier};
 use squad_ports::{AuthError, IdentityProvider, Timestamp};
 
 use crate::harness::issuer::{CLIENT_ID, Issuer, OTHER_TENANT, TENANT, claims, sign, token, v2_issuer};
 
-fn entra(issuer: &Issuer, issuers: &[String], tenants: &[&str]) -> Entra {
-    let options = Options {
+fn entra(issuer: &Issuer, issuers: &[String], tenants: &[&str]) -> TokenVerifier {
+    let options = EntraOptions {
         audience: format!("api://{CLIENT_ID}"),
         jwks_uri: issuer.server.url.parse().unwrap(),
         issuers: issuers.into(),
         tenants: tenants.iter().map(ToString::to_string).collect(),
     };
-    Entra::new(reqwest::Client::new(), Arc::new(VirtualClock::starting_at(Timestamp::now())), options)
+    let clock = Arc::new(VirtualClock::starting_at(Timestamp::now()));
+    TokenVerifier::new(reqwest::Client::new(), clock, Some(options), Vec::new())
 }
 
 async fn skip(seconds: u64) {

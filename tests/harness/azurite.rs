@@ -16,6 +16,7 @@ use tempfile::TempDir;
 use tokio::process::{Child, Command};
 
 use super::{
+    certificate::write_certificate,
     checkout,
     issuer::{CLIENT_ID, TENANT},
     loopback::{Loopback, eventually},
@@ -32,18 +33,7 @@ pub struct Azurite {
 impl Azurite {
     pub async fn start() -> Self {
         let folder = TempDir::new().unwrap();
-        let certificate = "req -x509 -newkey ec -pkeyopt ec_paramgen_curve:P-256 -nodes -days 2 -subj /CN=127.0.0.1 \
-            -addext subjectAltName=IP:127.0.0.1 -addext basicConstraints=critical,CA:FALSE -keyout key.pem -out cert.pem";
-        assert!(
-            Command::new("openssl")
-                .args(certificate.split_whitespace())
-                .current_dir(&folder)
-                .output()
-                .await
-                .unwrap()
-                .status
-                .success()
-        );
+        write_certificate(folder.path()).await;
         let ports = [(); 2]
             .map(|()| TcpListener::bind("127.0.0.1:0").unwrap())
             .map(|listener| listener.local_addr().unwrap().port());

@@ -2,11 +2,13 @@
 
 pub mod audience;
 pub mod azurite;
+pub mod certificate;
 pub mod editor;
 pub mod issuer;
 pub mod json;
 pub mod loopback;
 pub mod model;
+pub mod postgres;
 pub mod process;
 pub mod product;
 pub mod repository;

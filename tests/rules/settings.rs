@@ -44,7 +44,10 @@ fn an_env_file_made_for_the_reference_server_works() {
         ("ADVISORY_AUTOPILOT_ENABLED", "True"),
     ])
     .unwrap();
-    assert!(matches!(settings.http.sign_in(), Ok(SignIn::Entra(_))) && settings.http.pipeline());
+    assert!(
+        matches!(settings.http.sign_in(), Ok(SignIn::OAuth { entra: Some(_), .. }))
+            && settings.http.pipeline()
+    );
     assert_eq!(settings.http.address().to_string(), "0.0.0.0:3000");
     assert_eq!(
         settings.store.backend,

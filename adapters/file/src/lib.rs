@@ -13,8 +13,8 @@ use database::Fault;
 use identity::Identity;
 use rusqlite::{Connection, OptionalExtension, TransactionBehavior, params};
 use squad_ports::{
-    Batch, Key, Op, Partition, Record, RunStateStore, Scan, StoreError, Timestamp, Version, Write,
-    async_trait,
+    Batch, Key, Op, Partition, Record, RunStateStore, Scan, StoreError, StoreSnapshot, Timestamp, Version,
+    Write, async_trait,
 };
 use tokio::sync::Mutex;
 
@@ -89,23 +89,8 @@ impl RunStateStore for FileStore {
     }
 
     async fn scan(&self, partition: &Partition, scan: &Scan) -> Result<Vec<Record>, StoreError> {
-        let (tenant, Scan { collection, prefix, after, limit }) = (partition.name().to_owned(), scan.clone());
-        // No UTF-8 text holds the byte 0xFF, and a name followed by a zero byte is the next after it.
-        let end = [prefix.as_bytes(), &[0xFF]].concat();
-        let start = after.map_or(Vec::new(), |after| format!("{after}\0").into()).max(prefix.into());
-        self.read(move |db| {
-            let mut select = db.prepare_cached(
-                "SELECT name, version, value FROM records
-                 WHERE tenant = ?1 AND collection = ?2 AND name >= ?3 AND name < ?4 ORDER BY name",
-            )?;
-            let records = select.query_map(params![tenant, collection.name(), start, end], |row| {
-                let key = collection.key(String::from_utf8_lossy(&row.get::<_, Vec<u8>>(0)?));
-                Ok(Record { key, version: Version(row.get(1)?), value: row.get(2)? })
-            })?;
-            Ok(records.take(limit).collect::<Result<_, _>>()?)
-        })
-        .await
-        .map(Option::unwrap_or_default)
+        let (tenant, scan) = (partition.name().to_owned(), scan.clone());
+        Ok(self.read(move |db| select_range(db, &tenant, &scan)).await?.unwrap_or_default())
     }
 
     async fn commit(&self, partition: &Partition, batch: Batch) -> Result<Version, StoreError> {
@@ -129,6 +114,38 @@ impl RunStateStore for FileStore {
         }
         Ok(())
     }
+
+    async fn open_snapshot(&self) -> Result<Option<Box<dyn StoreSnapshot>>, StoreError> {
+        let own = Self { path: self.path.clone(), ..Self::new(Path::new("")) };
+        // The moment is that of the transaction's first read.
+        let begun =
+            own.read(|db| Ok(db.execute_batch("BEGIN; SELECT count(*) FROM sqlite_schema;")?)).await?;
+        Ok(begun.map(|()| Box::new(Snapshot(own)) as _))
+    }
+}
+
+/// A store of its own, whose reader stays in one transaction.
+struct Snapshot(FileStore);
+
+#[async_trait]
+impl StoreSnapshot for Snapshot {
+    async fn scan(&self, partition: &Partition, scan: &Scan) -> Result<Vec<Record>, StoreError> {
+        self.0.scan(partition, scan).await
+    }
+}
+
+fn select_range(db: &Connection, tenant: &str, scan: &Scan) -> Result<Vec<Record>, Fault> {
+    let names = scan.byte_range();
+    let mut select = db.prepare_cached(
+        "SELECT name, version, value FROM records
+         WHERE tenant = ?1 AND collection = ?2 AND name >= ?3 AND name < ?4 ORDER BY name",
+    )?;
+    let records =
+        select.query_map(params![tenant, scan.collection.name(), names.start, names.end], |row| {
+            let key = scan.collection.key(String::from_utf8_lossy(&row.get::<_, Vec<u8>>(0)?));
+            Ok(Record { key, version: Version(row.get(1)?), value: row.get(2)? })
+        })?;
+    Ok(records.take(scan.limit).collect::<Result<_, _>>()?)
 }
 
 fn select(db: &Connection, tenant: &str, key: Key) -> Result<Option<Record>, Fault> {

@@ -19,6 +19,9 @@ pub(crate) struct SignedIn(pub Caller);
 /// One who also holds the operator role.
 pub(crate) struct Operator(pub Caller);
 
+/// One who holds that or the reader role.
+pub(crate) struct Reader(pub Caller);
+
 impl FromRequestParts<Shared> for SignedIn {
     type Rejection = Problem;
 
@@ -51,8 +54,8 @@ impl SignedIn {
         let Some((_, token)) = bearer else {
             return Err(unauthorized("missing_token", "send `Authorization: Bearer <token>`".into(), None));
         };
-        let error = match app.identity.verify(token.trim()).await {
-            Ok(identity) => return Ok(Self(identity.into())),
+        let error = match app.identity.verify_with_groups(token.trim()).await {
+            Ok((identity, groups)) => return Ok(Self(Caller::from(identity).in_groups(&groups))),
             Err(error) => error,
         };
         tracing::info!(%error, "sign-in refused");
@@ -78,19 +81,28 @@ impl FromRequestParts<Shared> for Operator {
 
     async fn from_request_parts(parts: &mut Parts, app: &Shared) -> Result<Self, Problem> {
         let SignedIn(caller) = SignedIn::from_request_parts(parts, app).await?;
-        // No scope is named: asking for one cannot bring a role.
-        let challenge = |error: Error| {
-            Problem::from(error).with_header(
-                header::WWW_AUTHENTICATE,
-                &app.challenge(&parts.headers, Some("insufficient_scope"), &[]),
-            )
-        };
-        caller.require_operator().map_err(challenge)?;
+        caller.require_operator().map_err(|error| app.missing_role(&parts.headers, error))?;
+        Ok(Self(caller))
+    }
+}
+
+impl FromRequestParts<Shared> for Reader {
+    type Rejection = Problem;
+
+    async fn from_request_parts(parts: &mut Parts, app: &Shared) -> Result<Self, Problem> {
+        let SignedIn(caller) = SignedIn::from_request_parts(parts, app).await?;
+        caller.require_reader().map_err(|error| app.missing_role(&parts.headers, error))?;
         Ok(Self(caller))
     }
 }
 
 impl App {
+    /// No scope is named: asking for one cannot bring a role.
+    fn missing_role(&self, headers: &HeaderMap, error: Error) -> Problem {
+        let challenge = self.challenge(headers, Some("insufficient_scope"), &[]);
+        Problem::from(error).with_header(header::WWW_AUTHENTICATE, &challenge)
+    }
+
     pub(crate) fn missing_scope(&self, headers: &HeaderMap, scope: &str) -> Problem {
         Problem::forbidden("missing_scope", format!("this needs the scope {scope}")).with_header(
             header::WWW_AUTHENTICATE,
@@ -103,12 +115,11 @@ impl App {
             error.map(|error| format!("error=\"{error}\"")).into_iter().collect();
         match &self.options.sign_in {
             SignIn::Trial => parameters.push("realm=\"squad-mcp local trial\"".into()),
-            SignIn::OAuth { application_id_uri, .. } => {
+            SignIn::OAuth(oauth) => {
                 parameters
                     .push(format!("resource_metadata=\"{}{METADATA_PATH}/mcp\"", self.base_url(headers)));
                 parameters.extend(
-                    (!scopes.is_empty())
-                        .then(|| format!("scope=\"{}\"", qualified(application_id_uri, scopes).join(" "))),
+                    (!scopes.is_empty()).then(|| format!("scope=\"{}\"", oauth.qualified(scopes).join(" "))),
                 );
             }
         }
@@ -116,21 +127,16 @@ impl App {
     }
 }
 
-/// Scopes are asked for in full, and arrive in a token by their short name.
-fn qualified(application_id_uri: &str, scopes: &[&str]) -> Vec<String> {
-    scopes.iter().map(|scope| format!("{application_id_uri}/{scope}")).collect()
-}
-
 /// RFC 9728.
 pub(crate) async fn metadata(State(app): State<Shared>, headers: HeaderMap) -> Result<Json<Value>, Problem> {
-    let SignIn::OAuth { authorization_servers, application_id_uri, .. } = &app.options.sign_in else {
+    let SignIn::OAuth(oauth) = &app.options.sign_in else {
         return Err(Problem::not_found());
     };
     Ok(Json(json!({
         "resource": format!("{}/mcp", app.base_url(&headers)),
         "resource_name": "squad-mcp",
-        "authorization_servers": authorization_servers,
-        "scopes_supported": qualified(application_id_uri, &app.server.scopes()),
+        "authorization_servers": oauth.issuers(),
+        "scopes_supported": oauth.qualified(&app.server.scopes()),
         "bearer_methods_supported": ["header"],
     })))
 }

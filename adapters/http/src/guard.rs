@@ -46,9 +46,9 @@ pub(crate) async fn guard(State(app): State<Shared>, mut request: Request, next:
     }
     if !is_probe {
         let route = route.as_ref().map_or("none", MatchedPath::as_str);
-        app.options.metrics.count_request(route, response.status());
+        app.options.metrics.count_request(route, response.status(), started.elapsed());
         let status = response.status().as_u16();
-        tracing::info!(parent: &span, %method, route, status, duration_ms = started.elapsed().as_millis(), "answered");
+        tracing::info!(parent: &span, %method, route, status, duration_ms = started.elapsed().as_millis() as u64, "answered");
     }
     response
 }

@@ -17,6 +17,7 @@ mod metrics;
 mod probes;
 mod problem;
 mod query;
+mod sign_in;
 
 use std::sync::Arc;
 
@@ -29,8 +30,9 @@ use axum::{
 use capacity::Capacity;
 pub use listener::{listen, serve};
 pub use mcp::visitor;
-pub use metrics::Metrics;
+pub use metrics::{Metrics, metrics_router};
 use problem::Problem;
+pub use sign_in::{OAuth, SignIn, SignInProvider};
 use squad_core::Squad;
 use squad_ports::IdentityProvider;
 use squad_protocol::Server;
@@ -48,18 +50,6 @@ pub struct Options {
     pub metrics: Arc<Metrics>,
     /// As given to [`serve`].
     pub max_connections: usize,
-}
-
-pub enum SignIn {
-    /// Tokens that this process made, for callers on this machine.
-    Trial,
-    OAuth {
-        authorization_servers: Vec<String>,
-        /// What goes before a scope's name when a client asks for it.
-        application_id_uri: String,
-        /// The app registration as which the console signs people in.
-        console_client_id: String,
-    },
 }
 
 struct App {

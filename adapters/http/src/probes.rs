@@ -12,9 +12,13 @@ const CHECK_TIME_LIMIT: Duration = Duration::from_secs(2);
 
 pub(crate) fn routes() -> Router<Shared> {
     Router::new()
-        .route("/healthz", get(async || Json(json!({ "status": "ok", "service": "mcp-server" }))))
+        .route("/healthz", get(alive))
         .route("/health", get(async || Json(json!({ "status": "healthy" }))))
         .route("/ready", get(ready))
+}
+
+pub(crate) async fn alive() -> Json<Value> {
+    Json(json!({ "status": "ok", "service": "mcp-server" }))
 }
 
 async fn ready(State(app): State<Shared>) -> (StatusCode, Json<Value>) {

@@ -41,10 +41,12 @@ impl From<Error> for Problem {
     fn from(error: Error) -> Self {
         let status = match &error {
             Error::Invalid(_) => StatusCode::BAD_REQUEST,
-            Error::NotOperator | Error::SecondApproverRequired | Error::SecondCloserRequired => {
-                StatusCode::FORBIDDEN
-            }
-            Error::NotFound => StatusCode::NOT_FOUND,
+            Error::NotOperator
+            | Error::NotReader
+            | Error::SecondGranterRequired
+            | Error::SecondApproverRequired
+            | Error::SecondCloserRequired => StatusCode::FORBIDDEN,
+            Error::NotFound | Error::NoAllowance(_) => StatusCode::NOT_FOUND,
             Error::WrongState { .. } | Error::Refused { .. } => StatusCode::CONFLICT,
             Error::StaleHold => StatusCode::PRECONDITION_FAILED,
             Error::Denied(_) => StatusCode::TOO_MANY_REQUESTS,

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use base64::{Engine, prelude::BASE64_STANDARD};
 use hmac::{Hmac, KeyInit, Mac};
-use sha2::Sha256;
+use sha2::{Digest, Sha256};
 use squad_ports::{
     BlobRenderSink, Clock, Collection, Key, Op, Partition, RunStateStore, SecretString, StoreError, TenantId,
     Timestamp, async_trait,
@@ -24,6 +24,12 @@ fn deck_key(expires: i64, id: &str) -> Key {
     Collection::Decks.key(format!("{expires:012}/{id}"))
 }
 
+/// Its second half follows from its owner and its first, so that no two links show that they are one person's.
+fn deck_id(owner: &str, random: u64) -> Uuid {
+    let digest = Sha256::new().chain_update(random.to_be_bytes()).chain_update(owner).finalize();
+    Uuid::from_u64_pair(random, u64::from_be_bytes(std::array::from_fn(|at| digest[at])))
+}
+
 #[async_trait]
 impl BlobRenderSink for StoredDecks {
     async fn publish(
@@ -32,19 +38,40 @@ impl BlobRenderSink for StoredDecks {
         deck: Vec<u8>,
         expires_at: Timestamp,
     ) -> Result<SecretString, StoreError> {
-        let (partition, id, expires) =
-            (Partition::from(tenant), Uuid::new_v4().to_string(), expires_at.as_second());
+        self.publish_for(tenant, "", deck, expires_at).await
+    }
+
+    async fn publish_for(
+        &self,
+        tenant: &TenantId,
+        owner: &str,
+        deck: Vec<u8>,
+        expires_at: Timestamp,
+    ) -> Result<SecretString, StoreError> {
+        let (partition, expires) = (Partition::from(tenant), expires_at.as_second());
+        let id = deck_id(owner, Uuid::new_v4().as_u64_pair().0);
         self.remove_expired(tenant).await?;
         self.store
             .write(
                 &partition,
-                deck_key(expires, &id),
+                deck_key(expires, &id.to_string()),
                 Op::Create(encode_as(FIRST_FORMAT, &BASE64_STANDARD.encode(deck))),
             )
             .await?;
         let link = format!("/decks/{}/{id}/deck.pptx?expires={expires}", hex::encode(tenant.as_str()));
         let signature = self.signer(true).await?.ok_or(StoreError::Conflict)?.chain_update(&link).finalize();
         Ok(format!("{link}{SIGNED}{}", hex::encode(signature.into_bytes())).into())
+    }
+
+    async fn count_decks_of(&self, tenant: &TenantId, owner: &str) -> Result<usize, StoreError> {
+        Ok(self.decks_of(tenant, owner).await?.len())
+    }
+
+    async fn remove_decks_of(&self, tenant: &TenantId, owner: &str) -> Result<(), StoreError> {
+        for key in self.decks_of(tenant, owner).await? {
+            self.store.write(&tenant.into(), key, Op::Clear).await?;
+        }
+        Ok(())
     }
 
     async fn fetch(&self, link: &str) -> Result<Option<Vec<u8>>, StoreError> {
@@ -73,6 +100,17 @@ impl BlobRenderSink for StoredDecks {
 }
 
 impl StoredDecks {
+    async fn decks_of(&self, tenant: &TenantId, owner: &str) -> Result<Vec<Key>, StoreError> {
+        let (mut theirs, mut scan) = (Vec::new(), Collection::Decks.scan("", 1));
+        while let Some(deck) = self.store.scan_each(&tenant.into(), &scan).await?.pop() {
+            let key = deck.map_or_else(|bad| bad.key, |record| record.key);
+            scan = scan.after(Some(key.name.clone()));
+            let id = key.name.rsplit('/').next().and_then(|id| id.parse::<Uuid>().ok());
+            theirs.extend(id.is_some_and(|id| id == deck_id(owner, id.as_u64_pair().0)).then_some(key));
+        }
+        Ok(theirs)
+    }
+
     fn verified(&self, signer: Hmac<Sha256>, link: &str) -> Option<(TenantId, Key)> {
         let (signed, signature) = link.split_once(SIGNED)?;
         let signature = Some(signature).filter(|text| !text.contains(char::is_uppercase))?;

@@ -1,6 +1,6 @@
 //! The models file. It is checked strictly, and one try reports all that is wrong, each with its line.
 
-use std::{collections::BTreeMap, fs, io, ops::RangeInclusive, path::Path, time::Duration};
+use std::{collections::BTreeMap, ops::RangeInclusive, path::Path, time::Duration};
 
 use serde::Deserialize;
 use serde_saphyr::Spanned;
@@ -16,9 +16,11 @@ use super::{
     entry::{CONCURRENCY, CONTEXT_TOKENS, Defaults, EFFORTS, Entry, Limits, OUTPUT_TOKENS},
     short,
 };
-use crate::reader::{MILLIS, Reader, dollars, web_url};
+use crate::{
+    reader::{MILLIS, Reader, dollars, web_url},
+    text_file::read_text,
+};
 
-const MOST_BYTES: u64 = 1 << 20;
 const MOST_NAME_CHARS: usize = 64;
 
 #[derive(Default)]
@@ -88,16 +90,6 @@ impl ModelsFile {
         file.is_broken = !problems.is_empty();
         reader.problems.extend(problems.iter().map(|(line, why)| format!("{path}, line {line}: {why}")));
         file
-    }
-}
-
-fn read_text(path: &Path) -> io::Result<String> {
-    if fs::metadata(path)?.len() > MOST_BYTES {
-        return Err(io::Error::other(format!("it is larger than the limit of {MOST_BYTES} bytes")));
-    }
-    match encoding_rs::UTF_8.decode(&fs::read(path)?) {
-        (_, _, true) => Err(io::Error::other("it is not UTF-8 text; save it as UTF-8")),
-        (text, ..) => Ok(text.into_owned()),
     }
 }
 

@@ -129,6 +129,7 @@ async fn check_store(wiring: &Wiring) -> Result<String> {
         }
         Backend::File { dir } => dir.display().to_string(),
         Backend::Table { table, .. } => format!("the table {table}"),
+        Backend::Postgres(database) => database.name.clone(),
     };
     let storage = wiring.storage()?;
     storage.check().await?;
@@ -146,12 +147,12 @@ async fn check_keys(wiring: &Wiring) -> Result<String> {
     match wiring.settings.http.sign_in()? {
         SignIn::Trial => Ok("no sign-in is set, so `serve` is a local trial".into()),
         #[cfg(feature = "http")]
-        SignIn::Entra(settings) => {
-            wiring.entra(settings)?.check().await?;
+        SignIn::OAuth { entra, issuers } => {
+            wiring.oauth(entra, &issuers)?.0.check().await?;
             Ok("the signing keys can be fetched".into())
         }
         #[cfg(not(feature = "http"))]
-        SignIn::Entra(_) => Err(crate::wiring::absent::lacks("http", "sign-in")),
+        SignIn::OAuth { .. } => Err(crate::wiring::absent::lacks("http", "sign-in")),
     }
 }
 

@@ -1,15 +1,18 @@
 //! The command line: one module per command.
 
 mod board;
+mod budgets;
 mod cast;
 mod conditions;
 mod doctor;
 mod driving;
+mod erase;
 mod export;
 mod generate;
 mod init;
 mod input;
 mod keys;
+mod logging;
 mod models;
 mod progress;
 mod render;
@@ -20,6 +23,8 @@ mod route;
 mod run;
 mod runs;
 mod serve;
+mod spend;
+mod standing;
 mod store;
 mod terminal;
 mod verify;
@@ -31,7 +36,6 @@ use clap::{CommandFactory, Parser, Subcommand};
 use squad_config::Settings;
 use squad_core::Toolset;
 use tracing::level_filters::LevelFilter;
-use tracing_subscriber::{filter::Targets, prelude::*};
 
 use crate::wiring::Wiring;
 
@@ -89,6 +93,14 @@ enum Command {
     Runs(runs::Args),
     /// List the blockers and conditions that are open, and close or waive one
     Conditions(conditions::Args),
+    /// Approve the runs of a group or a person beforehand, up to a sum and a day
+    Standing(standing::Args),
+    /// Cap what a group or a person may spend in a month
+    Budgets(budgets::Args),
+    /// Show a month's spend by person, group and model
+    Spend(spend::Args),
+    /// Remove a person's text and name from the store, and keep the sums. It cannot be undone
+    Erase(erase::Args),
     /// Make the key with which decisions are signed
     #[command(subcommand)]
     Keys(keys::Command),
@@ -126,7 +138,11 @@ pub fn main() -> ExitCode {
         outcome
     });
     outcome.unwrap_or_else(|error| {
-        terminal::say(&format!("squad-mcp: {error:#}"));
+        if logging::is_json() {
+            tracing::error!("{error:#}");
+        } else {
+            terminal::say(&format!("squad-mcp: {error:#}"));
+        }
         let is_usage = matches!(error.downcast_ref(), Some(squad_core::Error::Invalid(_)));
         if is_usage { BAD_USAGE.into() } else { ExitCode::FAILURE }
     })
@@ -158,7 +174,10 @@ async fn execute(Cli { command, cast, board, model, toolsets, verbose }: Cli) ->
     } else {
         LevelFilter::WARN
     };
-    start_logging(if verbose { LevelFilter::DEBUG } else { settings.log.unwrap_or(usual) });
+    logging::start(
+        if verbose { LevelFilter::DEBUG } else { settings.log.unwrap_or(usual) },
+        settings.log_format,
+    );
     settings.warnings.iter().for_each(|warning| tracing::warn!("{warning}"));
 
     if matches!(command, Command::Serve | Command::Worker { .. }) {
@@ -176,6 +195,10 @@ async fn execute(Cli { command, cast, board, model, toolsets, verbose }: Cli) ->
         Command::Route(args) => route::execute(args, &warned(Wiring::in_working_folder(settings)?)).await?,
         Command::Runs(args) => runs::execute(args, &Wiring::new(settings)?).await?,
         Command::Conditions(args) => conditions::execute(args, &Wiring::new(settings)?).await?,
+        Command::Standing(args) => standing::execute(args, &Wiring::new(settings)?).await?,
+        Command::Budgets(args) => budgets::execute(args, &Wiring::new(settings)?).await?,
+        Command::Spend(args) => spend::execute(args, &Wiring::new(settings)?).await?,
+        Command::Erase(args) => erase::execute(args, &Wiring::new(settings)?).await?,
         Command::Room(args) => room::execute(args, &Wiring::new(settings)?).await?,
         Command::Cast(command) => return cast::execute(command, &settings),
         Command::Generate(args) => generate::execute(args, &Wiring::new(settings)?)?,
@@ -202,13 +225,4 @@ fn expanded(flag: &str, path: PathBuf, variables: &BTreeMap<String, String>) -> 
 fn warned(wiring: Wiring) -> Wiring {
     wiring.cast_findings.iter().for_each(|finding| tracing::warn!("cast: {finding}"));
     wiring
-}
-
-/// Only our own crates log: the libraries under them would print whole payloads.
-fn start_logging(level: LevelFilter) {
-    let lines = tracing_subscriber::fmt::layer()
-        .with_writer(std::io::stderr)
-        .with_target(false)
-        .log_internal_errors(false);
-    tracing_subscriber::registry().with(lines.with_filter(Targets::new().with_target("squad", level))).init();
 }

@@ -30,7 +30,7 @@ pub(super) struct Args {
 /// What every verb takes that works straight on the store.
 #[derive(clap::Args)]
 pub(super) struct StoreFlags {
-    /// Whose runs
+    /// Whose records
     #[arg(long, global = true, default_value = "local")]
     pub tenant: TenantId,
     /// Print JSON

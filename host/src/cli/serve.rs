@@ -15,6 +15,7 @@ pub(super) async fn http(wiring: &Wiring) -> Result<()> {
 
     let crate::wiring::Service { router, squad, trial } = wiring.service()?;
     check_store_at_start(&squad).await?;
+    serve_metrics(wiring, &squad)?;
     let wanted = wiring.settings.http.address();
     let stop = stop_signal();
     let listener = squad_http::listen(wanted)
@@ -94,6 +95,7 @@ pub(super) async fn worker(wiring: &Wiring, once: bool) -> Result<()> {
     let stop = stop_signal();
     squad.runs().require_model()?;
     check_store_at_start(&squad).await?;
+    serve_metrics(wiring, &squad)?;
     price_notice(wiring).inspect(|notice| tracing::warn!("{notice}"));
     tracing::info!("worker started");
     let worked = tokio::select! {
@@ -104,6 +106,27 @@ pub(super) async fn worker(wiring: &Wiring, once: bool) -> Result<()> {
     squad.stop().await;
     wiring.flush_traces();
     Ok(worked?)
+}
+
+/// In the background, until the process ends, so that its probes still pass while it stops.
+#[cfg(feature = "http")]
+fn serve_metrics(wiring: &Wiring, squad: &squad_core::Squad) -> Result<()> {
+    use anyhow::Context;
+
+    const MAX_CONNECTIONS: usize = 16;
+    let Some(wanted) = wiring.settings.http.metrics_address else { return Ok(()) };
+    let listener = squad_http::listen(wanted)
+        .with_context(|| format!("cannot listen on {wanted}; give SQUAD_MCP_METRICS_ADDRESS a free port"))?;
+    tracing::info!("metrics are at http://{}/metrics", listener.local_addr()?);
+    let router = squad_http::metrics_router(squad.clone(), wiring.metrics.clone());
+    tokio::spawn(squad_http::serve(listener, router, MAX_CONNECTIONS, std::future::pending()));
+    Ok(())
+}
+
+#[cfg(not(feature = "http"))]
+fn serve_metrics(wiring: &Wiring, _: &squad_core::Squad) -> Result<()> {
+    let lacking = || crate::wiring::absent::lacks("http", "SQUAD_MCP_METRICS_ADDRESS");
+    wiring.settings.http.metrics_address.map_or(Ok(()), |_| Err(lacking()))
 }
 
 /// A store that cannot be opened stops the start. One that is away or full may recover, and `/ready` says so meanwhile.

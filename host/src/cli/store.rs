@@ -10,9 +10,12 @@ use anyhow::{Context, Result, bail, ensure};
 use base64::{Engine, prelude::BASE64_STANDARD};
 use serde::{Deserialize, Serialize};
 use squad_config::Backend;
-use squad_core::storage::{
-    Unreadable,
-    backup::{self, Exported, Import},
+use squad_core::{
+    storage::{
+        Unreadable,
+        backup::{Export, Exported, Import},
+    },
+    text::counted,
 };
 use squad_ports::{Collection, Key, Partition, Record, TenantId, record::FORMAT};
 
@@ -42,9 +45,21 @@ pub(super) enum Command {
 #[derive(Serialize, Deserialize)]
 #[serde(untagged)]
 enum Line {
-    Record { tenant: Option<TenantId>, collection: String, key: String, value: String },
-    Header { export: String, format: u32 },
-    End { records: usize },
+    Record {
+        tenant: Option<TenantId>,
+        collection: String,
+        key: String,
+        value: String,
+    },
+    Header {
+        export: String,
+        format: u32,
+        #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+        piecemeal: bool,
+    },
+    End {
+        records: usize,
+    },
 }
 
 pub(super) async fn execute(command: Command, wiring: &Wiring) -> Result<()> {
@@ -91,18 +106,20 @@ async fn export(wiring: &Wiring, to: impl Write) -> Result<()> {
     let mut to = BufWriter::new(to);
     let mut records = 0;
     let mut write = |line: Line| -> Result<()> { Ok(writeln!(to, "{}", serde_json::to_string(&line)?)?) };
-    write(Line::Header { export: "squad-mcp".into(), format: FORMAT })?;
-    let damaged = backup::export(&storage, &unseal, |partition, Record { key, value, .. }| {
-        records += 1;
-        let tenant = partition.name().parse().ok();
-        write(Line::Record {
-            tenant,
-            collection: key.collection.name().into(),
-            key: key.name,
-            value: BASE64_STANDARD.encode(value),
+    let export = Export::open(&storage).await?;
+    write(Line::Header { export: "squad-mcp".into(), format: FORMAT, piecemeal: export.is_piecemeal() })?;
+    let damaged = export
+        .visit(&unseal, |partition, Record { key, value, .. }| {
+            records += 1;
+            let tenant = partition.name().parse().ok();
+            write(Line::Record {
+                tenant,
+                collection: key.collection.name().into(),
+                key: key.name,
+                value: BASE64_STANDARD.encode(value),
+            })
         })
-    })
-    .await?;
+        .await?;
     write(Line::End { records })?;
     to.flush()?;
     say(&format!("Exported {records} records."));
@@ -110,12 +127,19 @@ async fn export(wiring: &Wiring, to: impl Write) -> Result<()> {
     Ok(())
 }
 
-/// Reads the export twice: first to check all of it, and only then to write.
+/// Checks all of the export, and only then reads it again to write.
 async fn import<R: Read>(wiring: &Wiring, open: impl Fn() -> Result<R>) -> Result<()> {
     let storage = wiring.storage()?;
     let keys = wiring.keyring();
     let unseal = |partition: &Partition, key: &Key, value| keys.open(partition, key, value);
     let mut import = Import::new(&storage, &unseal);
+    if is_piecemeal(open()?) {
+        let survey = async |record| {
+            import.survey(record);
+            Ok(())
+        };
+        each_record(open()?, survey).await.context("nothing was imported")?;
+    }
     each_record(open()?, async |record| Ok(import.check(record).await?))
         .await
         .context("nothing was imported")?;
@@ -124,8 +148,20 @@ async fn import<R: Read>(wiring: &Wiring, open: impl Fn() -> Result<R>) -> Resul
     each_record(open()?, async |record| Ok(import.add(record).await?)).await.context(interrupted)?;
     let summary = import.finish().await.context(interrupted)?;
     say(&format!("Imported {} records; {} were there already.", summary.added, summary.present));
+    if summary.left_out > 0 {
+        let records = counted(summary.left_out, "record");
+        say(&format!("Left out {records} that came after their run or room had been copied."));
+    }
     warn_of(&summary.damaged);
     Ok(())
+}
+
+/// A file that has no header is refused when it is checked.
+fn is_piecemeal(from: impl Read) -> bool {
+    const HEADER_BYTES: u64 = 4_096;
+    let lines = BufReader::new(from.take(HEADER_BYTES)).lines().map_while(Result::ok);
+    let mut parsed = lines.filter_map(|line| serde_json::from_str(line.trim_start_matches('\u{feff}')).ok());
+    matches!(parsed.next(), Some(Line::Header { piecemeal: true, .. }))
 }
 
 fn warn_of(damaged: &[Unreadable]) {

@@ -30,6 +30,13 @@ impl Wiring {
     }
 }
 
+#[cfg(not(feature = "postgres"))]
+impl Wiring {
+    pub(super) fn postgres_store(&self, _: &squad_config::Database) -> Result<Arc<dyn RunStateStore>> {
+        Err(lacks("postgres", "the postgres backend"))
+    }
+}
+
 #[cfg(not(feature = "openai"))]
 impl Wiring {
     pub(super) fn api(&self, model: &squad_config::Model) -> Result<Arc<dyn ModelProvider>> {

@@ -2,9 +2,8 @@ use std::sync::Arc;
 
 use anyhow::Result;
 use squad_approval::Webhook;
-use squad_config::{EntraSettings, ServiceToken, SignIn};
+use squad_config::{ServiceToken, SignIn, WebhookSettings};
 use squad_core::{OPERATE, Squad};
-use squad_entra::Entra;
 use squad_memory::FixedTokens;
 use squad_ports::{ApprovalChannel, ExposeSecret, Identity, IdentityProvider, TenantId};
 use squad_protocol::Server;
@@ -43,23 +42,9 @@ impl Wiring {
                 let tokens = TrialTokens::new();
                 (tokens.provider(&server.scopes()), squad_http::SignIn::Trial, Some(tokens))
             }
-            SignIn::Entra(settings) => {
-                let options = entra_options(settings.clone());
-                let console_client_id = http
-                    .console_client_id
-                    .clone()
-                    .unwrap_or(settings.audience.trim_start_matches("api://").into());
-                let (authorization_servers, application_id_uri) =
-                    (options.authorization_servers(), options.application_id_uri());
-                (
-                    self.entra(settings)?,
-                    squad_http::SignIn::OAuth {
-                        authorization_servers,
-                        application_id_uri,
-                        console_client_id,
-                    },
-                    None,
-                )
+            SignIn::OAuth { entra, issuers } => {
+                let (identity, oauth) = self.oauth(entra, &issuers)?;
+                (identity, squad_http::SignIn::OAuth(oauth), None)
             }
         };
         let options = squad_http::Options {
@@ -84,28 +69,19 @@ impl Wiring {
         Arc::new(FixedTokens::default().with(token.expose_secret(), identity))
     }
 
-    pub fn entra(&self, settings: EntraSettings) -> Result<Arc<dyn IdentityProvider>> {
-        match &self.replacements.identity {
-            Some(identity) => Ok(identity.clone()),
-            None => Ok(Arc::new(Entra::new(self.http_client()?, self.clock(), entra_options(settings)))),
-        }
-    }
-
     pub(super) fn with_webhook(&self, inner: Arc<dyn ApprovalChannel>) -> Result<Arc<dyn ApprovalChannel>> {
-        let Some(url) = self.settings.approval_webhook.clone() else { return Ok(inner) };
+        let Some(WebhookSettings { url, signing_key }) = self.settings.approval_webhook.clone() else {
+            return Ok(inner);
+        };
         Ok(Arc::new(Webhook {
             inner,
             client: self.http_client()?,
             url,
+            signing_key,
+            clock: self.clock(),
             public_url: self.settings.http.public_url.clone(),
         }))
     }
-}
-
-fn entra_options(
-    EntraSettings { audience, jwks_uri, issuers, tenants }: EntraSettings,
-) -> squad_entra::Options {
-    squad_entra::Options { audience, jwks_uri, issuers, tenants }
 }
 
 impl TrialTokens {

@@ -14,6 +14,8 @@ mod model;
 mod network;
 mod observers;
 pub mod open_files;
+#[cfg(feature = "http")]
+mod sign_in;
 pub(crate) mod signing;
 mod store;
 
@@ -64,7 +66,7 @@ pub struct Wiring {
     /// With `None`, the default cast and its board judge every review.
     pub(crate) judges: Option<LocalJudges>,
     #[cfg(feature = "http")]
-    metrics: Arc<squad_http::Metrics>,
+    pub(crate) metrics: Arc<squad_http::Metrics>,
     #[cfg(feature = "otlp")]
     traces: std::sync::OnceLock<Arc<squad_otlp::Traces>>,
     #[cfg(feature = "azure")]

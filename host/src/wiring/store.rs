@@ -22,6 +22,7 @@ impl Wiring {
                 std::path::absolute(dir).as_ref().unwrap_or(dir).display()
             ),
             Backend::Table { table, .. } => format!("The store in use is the Azure table {table}."),
+            Backend::Postgres(database) => format!("The store in use is {}.", database.name),
         }
     }
 
@@ -35,6 +36,26 @@ impl Wiring {
             (Some(store), _) => Ok(store.clone()),
             (None, Backend::File { dir }) => Ok(Arc::new(FileStore::new(dir))),
             (None, Backend::Table { endpoint, table }) => self.table_store(endpoint, table),
+            (None, Backend::Postgres(database)) => self.postgres_store(database),
         }
+    }
+
+    #[cfg(feature = "postgres")]
+    fn postgres_store(&self, database: &squad_config::Database) -> Result<Arc<dyn RunStateStore>> {
+        use anyhow::{Context, anyhow};
+
+        let mut authorities = Vec::new();
+        for (setting, file) in
+            [("SQUAD_MCP_CA_FILE", &self.settings.ca_file), ("sslrootcert", &database.authorities)]
+        {
+            let Some(file) = file else { continue };
+            authorities
+                .extend(std::fs::read(file).with_context(|| format!("{setting} ({})", file.display()))?);
+            authorities.push(b'\n');
+        }
+        let squad_config::Database { url, name, pool_size, .. } = database.clone();
+        let store =
+            squad_postgres::PostgresStore::new(squad_postgres::Options { url, name, pool_size, authorities });
+        Ok(Arc::new(store.map_err(|why| anyhow!("SQUAD_MCP_DATABASE_URL cannot be used: {why}"))?))
     }
 }

@@ -19,6 +19,7 @@ pub async fn run_state_store(store: &dyn RunStateStore) {
     a_full_batch_of_large_values_fits(fresh()).await;
     racing_writers_lose_no_update(fresh()).await;
     reclaiming_space_loses_no_record(fresh()).await;
+    a_snapshot_shows_no_later_commit(fresh()).await;
 }
 
 struct Probe<'a> {
@@ -240,4 +241,21 @@ async fn reclaiming_space_loses_no_record(probe: Probe<'_>) {
 
     probe.store.reclaim(&probe.partition, Timestamp::MAX).await.expect("reclaiming works");
     assert!(probe.get("kept").await == kept, "a record keeps its value and its version");
+}
+
+async fn a_snapshot_shows_no_later_commit(probe: Probe<'_>) {
+    let version = probe.create("changed", b"before").await;
+    probe.create("removed", b"before").await;
+    let all = Collection::Runs.scan("", 10);
+    let before = probe.store.scan(&probe.partition, &all).await;
+    let Some(snapshot) = probe.store.open_snapshot().await.expect("opening works") else { return };
+
+    let changes = vec![
+        ("added", Op::Create(b"after".into())),
+        ("changed", Op::Replace(version, b"after".into())),
+        ("removed", Op::Clear),
+    ];
+    probe.commit(changes).await.expect("a snapshot holds up no writer");
+    assert_eq!(snapshot.scan(&probe.partition, &all).await, before);
+    assert_eq!(probe.value("changed").await, Some(b"after".into()));
 }

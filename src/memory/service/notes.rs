@@ -85,6 +85,7 @@ impl Notes {
                 content: content.into(),
                 etag: Uuid::new_v4().simple().to_string(),
                 updated_at: self.clock.now(),
+                author: Some(caller.person().subject.clone()),
             };
             let writes = [keys::note_list().put(list_version, &list), keys::note(name).put(version, &note)];
             records
@@ -124,7 +125,7 @@ impl Notes {
     async fn view(&self, caller: &Caller, name: &NoteName) -> Result<Option<Note>, Error> {
         let memory = &self.memory;
         let note = |content: String, updated_at| {
-            (!content.is_empty()).then(|| Note { content, etag: VIEW_ETAG.into(), updated_at })
+            (!content.is_empty()).then(|| Note { content, etag: VIEW_ETAG.into(), updated_at, author: None })
         };
         if let Some((_, id)) = name.path().strip_prefix("history/").and_then(|rest| rest.split_once('-')) {
             let Ok(id) = id.parse::<RunId>() else { return Ok(None) };

@@ -8,7 +8,7 @@ use crate::{
     memory::{
         Filed, Inquiry, Project, Recalled,
         note::NoteName,
-        recall::{self, MOST_DECISIONS},
+        recall::{self, MOST_DECISIONS, NOTE_HEADING},
     },
     run::RunHeader,
     storage::{keys, skip_unreadable},
@@ -51,9 +51,9 @@ impl Memory {
     ) -> Result<Option<Recalled>, Error> {
         let Some(project) = &options.project else { return Ok(None) };
         let cards = self.storage.index(caller.tenant()).cards(caller.person(), Some(project)).await?;
-        let automatic = match self.policy.memory.automatic {
+        let (automatic, authors) = match self.policy.memory.automatic {
             Some(_) => self.automatic_sections(caller, project, &cards).await?,
-            None => Vec::new(),
+            None => Default::default(),
         };
         let room =
             Recalled::MAX_BYTES - OPENING.len() - automatic.iter().map(|text| text.len() + 2).sum::<usize>();
@@ -61,7 +61,7 @@ impl Memory {
             self.standing_decisions(caller, &cards, inquiry, followed, room).await?.into_iter().unzip();
         let opening = (!decisions.is_empty()).then(|| OPENING.to_owned());
         let text = Vec::from_iter(opening.into_iter().chain(decisions).chain(automatic)).join("\n\n");
-        Ok((!text.is_empty()).then(|| Recalled { text: text.into(), runs }))
+        Ok((!text.is_empty()).then(|| Recalled { text: text.into(), runs, authors }))
     }
 
     /// The most relevant, in words, as many as fit `room` with a blank line before each.
@@ -114,22 +114,28 @@ impl Memory {
         Ok(readable.filter(|header| caller.is_requester(&header.requester)).collect())
     }
 
+    /// With the subjects whose notes are among them.
     async fn automatic_sections(
         &self,
         caller: &Caller,
         project: &Project,
         cards: &[Filed],
-    ) -> Result<Vec<String>, Error> {
+    ) -> Result<(Vec<String>, Vec<String>), Error> {
+        let mut authors = Vec::new();
         let log = self.run_log(caller, cards, LOGGED_RUNS).await?;
         let mut sections = vec![("The latest runs in this project:".to_owned(), log)];
         for path in SHOWN_NOTES.into_iter().filter(|_| caller.has_scope(READ_SCOPE)) {
             let key = keys::note(&NoteName::new(project.clone(), path)?);
             let note = self.storage.of(caller.tenant()).get_each([key]).await?.pop().flatten();
-            let note = note.and_then(skip_unreadable).map(|found| found.value.content);
-            sections.push((format!("The end of the project's note `{path}`:"), note.unwrap_or_default()));
+            let Some(note) = note.and_then(skip_unreadable).map(|found| found.value) else { continue };
+            authors.extend(note.author);
+            sections.push((format!("{NOTE_HEADING} `{path}`:"), note.content));
         }
         let filled = sections.iter().filter(|(_, text)| !text.trim().is_empty());
-        Ok(filled.map(|(heading, text)| format!("{heading}\n{}", recall::tail(text, NOTE_BYTES))).collect())
+        Ok((
+            filled.map(|(heading, text)| format!("{heading}\n{}", recall::tail(text, NOTE_BYTES))).collect(),
+            authors,
+        ))
     }
 }
 

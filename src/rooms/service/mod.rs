@@ -31,6 +31,8 @@ pub struct Rooms {
 pub struct TenantRooms<'a> {
     rooms: &'a Rooms,
     tenant: &'a TenantId,
+    /// `None` in housekeeping.
+    caller: Option<&'a Caller>,
     records: Records<'a>,
 }
 
@@ -42,17 +44,17 @@ impl Rooms {
     /// Waits for this process's earlier changes, so that a client's calls take effect in the order that it sent them.
     pub async fn of<'a>(&'a self, caller: &'a Caller) -> TenantRooms<'a> {
         self.locks.wait_for_earlier(caller.tenant()).await;
-        self.of_tenant(caller.tenant())
+        TenantRooms { caller: Some(caller), ..self.of_tenant(caller.tenant()) }
     }
 
     fn of_tenant<'a>(&'a self, tenant: &'a TenantId) -> TenantRooms<'a> {
-        TenantRooms { rooms: self, tenant, records: self.storage.of(tenant) }
+        TenantRooms { rooms: self, tenant, caller: None, records: self.storage.of(tenant) }
     }
 }
 
 impl TenantRooms<'_> {
     pub async fn create(&self, new: &NewTeam) -> Result<Team, Error> {
-        let roster = Roster::found(new, self.now())?;
+        let roster = Roster { founder: self.author(), ..Roster::found(new, self.now())? };
         let create = || async {
             self.rooms.storage.register(self.tenant).await?;
             self.save(&roster, None).await
@@ -142,6 +144,10 @@ impl TenantRooms<'_> {
         change: impl Fn() -> F,
     ) -> Result<T, Error> {
         self.rooms.locks.serialize(self.tenant, change).await
+    }
+
+    fn author(&self) -> Option<String> {
+        self.caller.map(|caller| caller.person().subject.clone())
     }
 
     fn now(&self) -> Timestamp {

@@ -43,7 +43,8 @@ impl TenantRooms<'_> {
 
         let parent = self.parent(post, roster, sender).await?;
         let (mut log, log_version) = self.records.get_or_default(&keys::log(team)).await?;
-        let posted = post.compose(roster, parent.as_ref(), &mut log, self.now())?;
+        let posted =
+            Posted { author: self.author(), ..post.compose(roster, parent.as_ref(), &mut log, self.now())? };
         let Message { id, seq, thread_id, .. } = &posted.message;
         let mut writes = vec![
             // Mentions were resolved against this roster, so it must still stand.

@@ -4,16 +4,17 @@ use squad_ports::{RunId, Timestamp};
 use uuid::Uuid;
 
 use super::{
+    caps::budget_caps,
     hold::hold,
     lease::{self, Grant},
+    release::release,
     reserve::reserve,
 };
 use crate::{
-    Brief, Caller, Denial, Options, Order, Person,
+    Brief, Caller, Denial, Options, Order,
     budget::{Caps, Usage},
     decision::Topic,
     run::{Activity, Draft, Effect, Effects, Journal, Performer, Plan, Run, RunHeader, State, Terms},
-    text::{first_chars, one_line},
 };
 
 const MAX_TRACEPARENT_BYTES: usize = 128;
@@ -39,14 +40,15 @@ impl NewRun {
 }
 
 /// A run that nothing has admitted yet.
-pub(crate) fn new_run(id: RunId, order: NewRun, requester: Person, now: Timestamp) -> Run {
+pub(crate) fn new_run(id: RunId, order: NewRun, requester: &Caller, now: Timestamp) -> Run {
     let header = RunHeader {
         id,
         revision: 0,
         tool: order.tool,
-        requester,
+        requester: requester.person().clone(),
+        groups: requester.groups().into(),
         performer: Performer::Server,
-        title: one_line(&first_chars(order.brief.request(), RunHeader::TITLE_CHARS)),
+        title: RunHeader::title_of(order.brief.request()),
         options: order.options,
         plan: order.plan,
         state: State::Paused,
@@ -73,8 +75,8 @@ pub(crate) fn new_run(id: RunId, order: NewRun, requester: Person, now: Timestam
     }
 }
 
-/// `hint` leads other processes to the hold's notice until that is delivered.
-pub(crate) fn held(draft: &mut Draft, hint: Uuid, terms: &Terms<'_>) -> Result<Effects, Denial> {
+/// It is held, unless a standing approval releases it. `hint` leads other processes to it, or to its hold's notice.
+pub(crate) fn gated(draft: &mut Draft, hint: Uuid, terms: &Terms<'_>) -> Result<Effects, Denial> {
     let caps = terms.policy.caps;
     let spent = draft.ledger(draft.now).spent;
     if spent >= caps.month {
@@ -82,10 +84,17 @@ pub(crate) fn held(draft: &mut Draft, hint: Uuid, terms: &Terms<'_>) -> Result<E
         let setting = terms.policy.setting_names.month_ceiling;
         return Err(Denial::MonthSpent { needed, left: caps.month - spent, setting });
     }
+    if let Some((budget, cap)) = budget_caps(draft).into_iter().find(|(_, cap)| cap.spent >= cap.limit) {
+        let needed = terms.next_worst_case(&draft.run, 0)?.cost;
+        return Err(Denial::BudgetSpent { needed, left: cap.left(), budget });
+    }
     if caps.concurrency == 0 {
         return Err(Denial::Concurrency(0));
     }
-    require_room_to_wait(draft)?;
+    if let Some(effects) = release(draft, hint, terms)? {
+        return Ok(effects);
+    }
+    require_room_to_wait(draft, caps.held_by_one)?;
     let requester = draft.run.header.requester.clone();
     let why = "its kind of work needs an operator's consent (autonomy tier=confirm)";
     let mut effects = hold(draft, why, &requester, terms)?;
@@ -111,16 +120,23 @@ pub(crate) fn running(
 }
 
 /// The client's own model writes the steps, so the server spends nothing and there is no gate.
-pub(crate) fn enforced(draft: &mut Draft) -> Result<Effects, Denial> {
-    require_room_to_wait(draft)?;
+pub(crate) fn enforced(draft: &mut Draft, caller: &Caller, caps: Caps) -> Result<Effects, Denial> {
+    // A local caller has the tenant to themselves.
+    require_room_to_wait(draft, if caller.is_local() { Caps::HELD_RUNS } else { caps.held_by_one })?;
     draft.run.header.performer = Performer::Client;
     Ok(draft.enter(State::Paused))
 }
 
 /// Held and enforced runs share one cap, since both wait on someone else.
-fn require_room_to_wait(draft: &Draft) -> Result<(), Denial> {
-    let is_full = draft.occupancy.held_besides(draft.run.id(), draft.now) >= Caps::HELD_RUNS;
-    if is_full { Err(Denial::TooManyHeld(Caps::HELD_RUNS)) } else { Ok(()) }
+fn require_room_to_wait(draft: &Draft, share: usize) -> Result<(), Denial> {
+    let Draft { run, occupancy, now, .. } = draft;
+    if occupancy.held_besides(run.id(), *now) >= Caps::HELD_RUNS {
+        Err(Denial::TooManyHeld(Caps::HELD_RUNS))
+    } else if occupancy.held_by(&run.header.requester.subject, *now) >= share {
+        Err(Denial::TooManyHeldByOne(share))
+    } else {
+        Ok(())
+    }
 }
 
 #[cfg(test)]
@@ -134,7 +150,7 @@ mod tests {
     #[test]
     fn a_held_run_reserves_nothing_and_is_announced_with_every_turn_in_its_quote() {
         let mut draft = unadmitted();
-        let effects = held(&mut draft, HINT, &Fixture::new().terms()).unwrap();
+        let effects = gated(&mut draft, HINT, &Fixture::new().terms()).unwrap();
         assert_eq!((reached(&effects), audited(&effects)), (vec![Outcome::Held], vec![Action::Held]));
         let five_calls = Usd::dollars(5.0);
         assert!(effects.iter().any(|effect| matches!(effect, Effect::Notify(Notice::Held { worst_case, .. }) if *worst_case == five_calls)));

@@ -1,14 +1,27 @@
 //! A run stops at the gate, and expires there if nobody decides.
 
+use super::caps::budget_caps;
 use crate::{
     Person, Uncast,
     run::{Action, Draft, Effect, Effects, Gate, Hold, Notice, Quote, State, Terms, header::HOLD_LIFETIME},
 };
 
-pub(super) fn hold(draft: &mut Draft, why: &str, by: &Person, terms: &Terms<'_>) -> Result<Effects, Uncast> {
+/// What the run would be approved for now.
+pub(super) fn quote(draft: &mut Draft, terms: &Terms<'_>) -> Result<Quote, Uncast> {
     draft.recast(terms.cast)?;
     let month_left = draft.ledger(draft.now).left(terms.policy.caps.month);
-    let quote = Quote::of(&draft.run, month_left, terms)?;
+    let mut quote = Quote::of(&draft.run, month_left, terms)?;
+    let to_come = quote.expected.unwrap_or_default() - draft.run.header.usage.cost;
+    let short = budget_caps(draft).into_iter().filter(|(_, cap)| to_come > cap.left());
+    quote.warnings.extend(short.map(|(budget, cap)| {
+        let left = cap.left();
+        format!("It is expected to need {to_come}, and {left} is left of {budget}, so it will probably stop part of the way.")
+    }));
+    Ok(quote)
+}
+
+pub(super) fn hold(draft: &mut Draft, why: &str, by: &Person, terms: &Terms<'_>) -> Result<Effects, Uncast> {
+    let quote = quote(draft, terms)?;
     let header = &mut draft.run.header;
     let number = header.gate.as_ref().map_or(1, |gate| gate.hold + 1);
     let reason = format!("{} waits at the Human Gate: {why}", header.tool);
@@ -22,7 +35,7 @@ pub(super) fn hold(draft: &mut Draft, why: &str, by: &Person, terms: &Terms<'_>)
         warning: (!quote.warnings.is_empty()).then(|| quote.warnings.join(" ")),
         expires_at,
     };
-    header.gate = Some(Gate { hold: number, quote, decision: None });
+    header.gate = Some(Gate { hold: number, quote, decision: None, standing: None });
     let mut effects = draft.enter(State::Held(Hold { reason: reason.clone(), expires_at }));
     effects.extend([draft.audit(Action::Held, by, Some(reason)), Effect::Notify(notice)]);
     Ok(effects)

@@ -4,11 +4,13 @@
 pub(crate) mod admit;
 pub(crate) mod advance;
 pub(crate) mod cancel;
+mod caps;
 pub(crate) mod close;
 pub(crate) mod decide;
 mod finish;
 pub(crate) mod hold;
 mod lease;
+mod release;
 mod reseat;
 mod reserve;
 pub(crate) mod resume;

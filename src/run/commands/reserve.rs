@@ -4,9 +4,18 @@ use std::{collections::HashMap, time::Duration};
 
 use squad_ports::provider::Prompt;
 
-use super::{finish::finish, hold::hold, reseat::reseat, triage};
+use super::{
+    caps::{
+        Shortfall::{self, ForGood, ForNow, Unapproved},
+        require_funds,
+    },
+    finish::finish,
+    hold::hold,
+    reseat::reseat,
+    triage,
+};
 use crate::{
-    Denial, Error, Person, Policy, Uncast, Usd, board,
+    Denial, Error, Person, Policy, Uncast, board,
     budget::tokens::room_for,
     run::{Attempt, Draft, Duty, Effects, Failure, FailureCode, Next, State, StepId, Terms},
 };
@@ -18,10 +27,7 @@ const PATIENCE: Duration = Duration::from_secs(600);
 const MOST_IN_FLIGHT: usize = 8;
 
 enum Obstacle {
-    /// It may fit once the calls in flight have settled.
-    ForNow(FailureCode, Denial),
-    ForGood(FailureCode, Denial),
-    NeedsApproval(&'static str),
+    Short(Shortfall),
     /// The board cannot be followed, or the model cannot take the call.
     Unfit(Error),
 }
@@ -32,7 +38,7 @@ pub(super) fn reserve(draft: &mut Draft, terms: &Terms<'_>) -> (Option<Denial>, 
     let blocked = due_steps(draft, terms.policy)
         .into_iter()
         .find_map(|step| Some((step, reserve_step(draft, step, terms).err()?)));
-    if let Some((step, Obstacle::ForGood(code, denial))) = &blocked
+    if let Some((step, Obstacle::Short(ForGood(code, denial)))) = &blocked
         && code.is_ceiling()
         && draft.run.step(*step).duty == Duty::Triage
         && draft.run.header.plan.open_triage.is_some()
@@ -50,20 +56,20 @@ pub(super) fn reserve(draft: &mut Draft, terms: &Terms<'_>) -> (Option<Denial>, 
         activity.starved_since.take().filter(|_| activity.attempts.len() == in_flight).unwrap_or(now);
     match blocked {
         None => (None, Effects::new()),
-        Some((_, Obstacle::ForNow(_, denial))) if now < starved_since + PATIENCE => {
+        Some((_, Obstacle::Short(ForNow(_, denial)))) if now < starved_since + PATIENCE => {
             activity.starved_since = Some(starved_since);
             (Some(denial), Effects::new())
         }
-        Some((step, Obstacle::ForNow(code, denial) | Obstacle::ForGood(code, denial))) => {
+        Some((step, Obstacle::Short(ForNow(code, denial) | ForGood(code, denial)))) => {
             activity.failure = Some(Failure { code, message: denial.to_string(), step });
             (Some(denial), finish(draft))
         }
-        Some((_, Obstacle::NeedsApproval(_))) if !activity.attempts.is_empty() => (None, Effects::new()),
+        Some((_, Obstacle::Short(Unapproved(_)))) if !activity.attempts.is_empty() => (None, Effects::new()),
         Some((step, Obstacle::Unfit(error))) => {
             activity.failure = Some(failure_of(&error, step));
             (None, finish(draft))
         }
-        Some((step, Obstacle::NeedsApproval(why))) => {
+        Some((step, Obstacle::Short(Unapproved(why)))) => {
             let plan = draft.run.header.plan.clone();
             let held = reseat(draft, terms).and_then(|()| Ok(hold(draft, why, &Person::system(), terms)?));
             let effects = held.unwrap_or_else(|error| {
@@ -112,45 +118,32 @@ fn due_steps(draft: &Draft, policy: &Policy) -> Vec<StepId> {
 fn reserve_step(draft: &mut Draft, step: StepId, terms: &Terms<'_>) -> Result<(), Obstacle> {
     let approved = draft.run.header.gate.as_ref().map(|gate| gate.quote.clone());
     if approved.is_some() && draft.run.has_other_board(terms.cast) {
-        return Err(Obstacle::NeedsApproval("the board or its standards have changed since it was approved"));
+        return Err(Obstacle::Short(Unapproved(
+            "the board or its standards have changed since it was approved",
+        )));
     }
     let model = terms.model(draft.run.step(step)).map_err(Obstacle::Unfit)?;
     if approved.as_ref().is_some_and(|quote| quote.fingerprint != terms.fingerprint(&draft.run.header)) {
-        return Err(Obstacle::NeedsApproval("the cast or the model has changed since it was approved"));
+        return Err(Obstacle::Short(Unapproved("the cast or the model has changed since it was approved")));
     }
-    let uncast = |why: Uncast| Obstacle::ForGood(FailureCode::RoleNotResolvable, why.into());
+    let uncast = |why: Uncast| Obstacle::Short(ForGood(FailureCode::RoleNotResolvable, why.into()));
     reseat(draft, terms).map_err(Obstacle::Unfit)?;
     draft.recast(terms.cast).map_err(uncast)?;
     let prompt = terms.next_prompt(&draft.run, step, None).map_err(uncast)?;
     require_room(draft, step, &prompt, terms).map_err(Obstacle::Unfit)?;
     let prices = terms.policy.model(draft.run.step(step)).prices;
     let worst_case = prices.worst_case(&prompt);
-    let needed = worst_case.cost;
+    require_funds(draft, worst_case.cost, terms.policy).map_err(Obstacle::Short)?;
+
     let now = draft.now;
-    let names = terms.policy.setting_names;
-
-    let spent = draft.run.header.usage.cost;
-    let reserved: Usd = draft.run.header.attempts().iter().map(|attempt| attempt.worst_case.cost).sum();
-    if approved.is_some_and(|quote| spent + reserved + needed > quote.worst_case) {
-        return Err(Obstacle::NeedsApproval("its next call could pass the sum that was approved"));
-    }
-    let run_cap = Cap { code: FailureCode::RunCeiling, limit: terms.policy.caps.run, spent, reserved };
-    run_cap.fits(needed, |left| Denial::RunCeiling { needed, left, setting: names.run_ceiling })?;
-    let ledger = draft.ledger(now);
-    let month_cap = Cap {
-        code: FailureCode::MonthCeiling,
-        limit: terms.policy.caps.month,
-        spent: ledger.spent,
-        reserved: ledger.reserved,
-    };
-    month_cap.fits(needed, |left| Denial::MonthSpent { needed, left, setting: names.month_ceiling })?;
-
-    ledger.reserved += needed;
+    let (run, spender) = (draft.run.id(), draft.run.header.spender());
+    draft.ledger(now).reserve(run, spender, worst_case.cost);
     let revision = draft.run.header.revision;
     draft.run.header.backend_id = Some(model.backend_id.into());
     draft.run.header.model = Some(model.name.name.clone());
     if let Some(activity) = draft.activity() {
-        activity.attempts.push(Attempt { step, revision, prices, worst_case, started_at: now });
+        let model = Some(model.name.name.clone());
+        activity.attempts.push(Attempt { step, revision, prices, model, worst_case, started_at: now });
     }
     Ok(())
 }
@@ -170,28 +163,6 @@ fn require_room(draft: &Draft, id: StepId, largest: &Prompt, terms: &Terms<'_>) 
     }
     // Datasources seldom give all that they may.
     run.require_room(id, &terms.next_prompt(run, id, Some(&[]))?, terms.policy)
-}
-
-struct Cap {
-    code: FailureCode,
-    limit: Usd,
-    spent: Usd,
-    reserved: Usd,
-}
-
-impl Cap {
-    /// `denial` gets what is left.
-    fn fits(self, needed: Usd, denial: impl Fn(Usd) -> Denial) -> Result<(), Obstacle> {
-        let Self { code, limit, spent, reserved } = self;
-        // A cap of zero shuts the service, even for a model that costs nothing.
-        if limit == Usd::ZERO || spent + needed > limit {
-            Err(Obstacle::ForGood(code, denial(limit - spent)))
-        } else if spent + reserved + needed > limit {
-            Err(Obstacle::ForNow(code, denial(limit - spent - reserved)))
-        } else {
-            Ok(())
-        }
-    }
 }
 
 #[cfg(test)]

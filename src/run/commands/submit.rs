@@ -89,12 +89,13 @@ mod tests {
         super::{admit, testing::*},
         *,
     };
-    use crate::run::Outcome;
+    use crate::{Caller, budget::Caps, run::Outcome};
 
     #[test]
     fn steps_are_taken_in_order_and_once() {
         let mut draft = unadmitted();
-        admit::enforced(&mut draft).unwrap();
+        admit::enforced(&mut draft, &Caller::local(squad_ports::TenantId::local(), "ann"), Caps::default())
+            .unwrap();
         let mut hand_in = |step: &str| {
             let submission = Submission {
                 step: Some(step.into()),

@@ -3,15 +3,15 @@
 use std::{collections::BTreeMap, time::Duration};
 
 use squad_ports::{
-    Completion, Finish, ModelError, ModelName, RunId, Tokens,
+    Completion, Finish, ModelError, ModelName, RunId, TenantId, Tokens,
     provider::{ProviderError, Reply},
 };
 use uuid::Uuid;
 
 use super::{admit, advance::Driver, settle::Returned};
 use crate::{
-    Brief, Cast, Casting, Job, ModelChoice, ModelSet, ModelSpec, Options, Order, Person, Persona, Policy,
-    Role, Usd,
+    Brief, Caller, Cast, Casting, Job, ModelChoice, ModelSet, ModelSpec, Options, Order, Person, Persona,
+    Policy, Role, Usd,
     budget::{Ledger, Month, Prices},
     run::{
         Action, Draft, Duty, Effect, Effects, FailureCode, ModelTerms, Notice, Outcome, PersonaDigests, Plan,
@@ -58,7 +58,7 @@ impl Fixture {
 
     pub(super) fn held(&self) -> Draft {
         let mut draft = unadmitted();
-        admit::held(&mut draft, HINT, &self.terms()).unwrap();
+        admit::gated(&mut draft, HINT, &self.terms()).unwrap();
         draft
     }
 
@@ -101,8 +101,19 @@ pub(super) fn unadmitted() -> Draft {
         traceparent: None,
     };
     let now = "2026-03-10T09:00:00Z".parse().unwrap();
-    let run = admit::new_run(RunId::random(), admit::NewRun::of(order, plan), ann(), now);
-    Draft { run, ledgers: BTreeMap::new(), occupancy: Default::default(), now }
+    let run = admit::new_run(
+        RunId::random(),
+        admit::NewRun::of(order, plan),
+        &Caller::local(TenantId::local(), "ann"),
+        now,
+    );
+    Draft {
+        run,
+        ledgers: BTreeMap::new(),
+        occupancy: Default::default(),
+        allowances: Default::default(),
+        now,
+    }
 }
 
 pub(super) fn ann() -> Person {

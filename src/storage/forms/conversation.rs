@@ -12,6 +12,7 @@ stored_struct!(Session as SessionForm {
     pending: Option<(RunId, Timestamp)>,
     pending_question: Option<String>,
     unclaimed: Option<Unclaimed>,
+    owner: Option<String>,
 });
 stored_struct!(Unclaimed as UnclaimedForm { question: String, run: RunId, until: Timestamp });
 stored_newtype!(History(Vec<Exchange>));

@@ -8,7 +8,7 @@ use uuid::Uuid;
 
 use crate::{
     Brief, Mode, Options, Person, Role, Usd,
-    budget::{Prices, Usage},
+    budget::{Grant, Holder, Prices, Usage},
     council::Verdict,
     decision::{Closure, Topic},
     memory::{Project, Recalled},
@@ -29,6 +29,8 @@ pub(crate) struct HeaderForm {
     revision: u64,
     tool: String,
     requester: FormOf<Person>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    groups: Vec<String>,
     performer: FormOf<Performer>,
     title: String,
     options: FormOf<Options>,
@@ -62,6 +64,7 @@ impl Stored for HeaderRecord {
             revision: header.revision,
             tool: header.tool.clone(),
             requester: header.requester.to_form(),
+            groups: header.groups.clone(),
             performer: header.performer.to_form(),
             title: header.title.clone(),
             options: header.options.to_form(),
@@ -92,6 +95,7 @@ impl Stored for HeaderRecord {
             revision: form.revision,
             tool: form.tool,
             requester: Stored::from_form(form.requester),
+            groups: form.groups,
             performer: Stored::from_form(form.performer),
             title: form.title,
             options,
@@ -152,6 +156,7 @@ pub(crate) struct AttemptForm {
     revision: u64,
     /// An attempt that lacks them is another process's, so it is only ever written off at its worst case.
     prices: FormOf<Option<Prices>>,
+    model: Option<String>,
     worst_case: FormOf<Usage>,
     started_at: Timestamp,
 }
@@ -160,19 +165,20 @@ impl Stored for Attempt {
     type Form = AttemptForm;
 
     fn to_form(&self) -> AttemptForm {
-        let Self { step, revision, prices, worst_case, started_at } = *self;
+        let Self { step, revision, prices, model, worst_case, started_at } = self.clone();
         AttemptForm {
             step,
             revision,
             prices: Some(prices.to_form()),
+            model,
             worst_case: worst_case.to_form(),
             started_at,
         }
     }
 
-    fn from_form(AttemptForm { step, revision, prices, worst_case, started_at }: AttemptForm) -> Self {
+    fn from_form(AttemptForm { step, revision, prices, model, worst_case, started_at }: AttemptForm) -> Self {
         let prices = prices.map(Prices::from_form).unwrap_or_default();
-        Self { step, revision, prices, worst_case: Usage::from_form(worst_case), started_at }
+        Self { step, revision, prices, model, worst_case: Usage::from_form(worst_case), started_at }
     }
 }
 
@@ -232,7 +238,13 @@ stored_enum!(State as StateForm {
     Cancelled { expired: bool } = "cancelled",
 });
 stored_struct!(Hold as HoldForm { reason: String, expires_at: Timestamp });
-stored_struct!(Gate as GateForm { hold: u32, quote: Quote, decision: Option<Decision> });
+stored_struct!(Gate as GateForm {
+    hold: u32,
+    quote: Quote,
+    decision: Option<Decision>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    standing: Option<String>,
+});
 stored_struct!(Quote as QuoteForm {
     worst_case: Usd,
     expected: Option<Usd>,
@@ -272,7 +284,7 @@ stored_enum!(FailureCode as FailureCodeForm {
 });
 
 stored_struct!(AuditEvent as AuditEventForm {
-    run: RunId,
+    run: Option<RunId>,
     action: Action,
     by: String,
     by_name: Option<String>,
@@ -284,6 +296,12 @@ stored_struct!(AuditEvent as AuditEventForm {
     verdict: Option<Verdict>,
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     conditions: Vec<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    standing: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    grant: Option<Grant>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    budget: Option<(Holder, Usd)>,
 });
 stored_enum!(Action as ActionForm {
     Held = "held",
@@ -296,4 +314,8 @@ stored_enum!(Action as ActionForm {
     Decided = "decided",
     Fixed = "fixed",
     Waived = "waived",
+    Granted = "granted",
+    Budgeted = "budgeted",
+    Revoked = "revoked",
+    Erased = "erased",
 });

@@ -18,8 +18,8 @@ use crate::{
 };
 
 stored_newtype!(Project(String));
-stored_struct!(Recalled as RecalledForm { text: Arc<str>, runs: Vec<RunId> });
-stored_struct!(Note as NoteForm { content: String, etag: String, updated_at: Timestamp });
+stored_struct!(Recalled as RecalledForm { text: Arc<str>, runs: Vec<RunId>, #[serde(default)] authors: Vec<String> });
+stored_struct!(Note as NoteForm { content: String, etag: String, updated_at: Timestamp, author: Option<String> });
 stored_newtype!(NoteList(BTreeMap<String, usize>));
 
 /// Thousands are read at once, so it is kept short. Moments are in milliseconds, and a term is four bytes.

@@ -16,7 +16,7 @@ use crate::{
 
 stored_newtype!(Directory(Vec<Listing>));
 stored_struct!(Listing as ListingForm { id: String, name: String, handles: Vec<String> });
-stored_struct!(Roster as RosterForm { team: Team, former: Vec<String> });
+stored_struct!(Roster as RosterForm { team: Team, former: Vec<String>, founder: Option<String> });
 stored_struct!(Team as TeamForm {
     id: String,
     name: String,
@@ -45,6 +45,8 @@ stored_struct!(Posted as PostedForm {
     message: Message,
     places: BTreeMap<String, u64>,
     inherited_readers: Vec<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    author: Option<String>,
 });
 stored_struct!(Message as MessageForm {
     id: String,

@@ -22,6 +22,8 @@ stored_struct!(Workflow as WorkflowForm {
     baseline: Option<Snapshot>,
     created_at: Timestamp,
     updated_at: Option<Timestamp>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    authors: Vec<String>,
 });
 stored_newtype!(ProjectContext(Map<String, Value>));
 stored_enum!(CollaborationMode as ModeForm { Guided = "guided", Junior = "junior", Strict = "strict" });

@@ -14,7 +14,7 @@ use crate::{
 const MOST_READ: usize = 100;
 
 /// Of the link that a review has, once it has come to its verdict.
-pub(super) fn link(review: &RunHeader) -> Option<RecordKey<RunId>> {
+pub(in crate::storage) fn link(review: &RunHeader) -> Option<RecordKey<RunId>> {
     let earlier =
         review.plan.since.as_ref().filter(|since| since.is_stored && review.verdict.is_some())?.run?;
     Some(keys::follow_ups(earlier).key(review.id).in_format(DECISION_FORMAT))

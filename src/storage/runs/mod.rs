@@ -5,11 +5,15 @@ mod listing;
 mod outline;
 mod pinned;
 mod removal;
+mod rewriting;
 mod snapshot;
 
+pub(super) use follow_ups::link as follow_up_link;
 pub(crate) use outline::Outline;
 pub(crate) use pinned::PinnedRecord;
 pub(crate) use removal::Removal;
+pub(crate) use rewriting::SignatureFate;
+pub(crate) use snapshot::Needs;
 use squad_ports::{BadRecord, Flaw, RunId, StoreError, TenantId, record::FIRST_FORMAT};
 
 use super::{Records, Storage, keys, skip_unreadable};
@@ -26,6 +30,9 @@ const BOARD_FORMAT: u32 = 3;
 /// The same for follow-ups, memory, federation and signatures, and for the audit of verdicts and conditions.
 pub(super) const DECISION_FORMAT: u32 = 4;
 
+/// The same for standing approvals and budgets, which an older process would not keep to, and for the audit of erasures.
+pub(super) const ALLOWANCE_FORMAT: u32 = 5;
+
 /// The oldest that can hold `run`, so that older processes on the store read all that they can.
 fn format_of(run: &RunHeader) -> u32 {
     let plan = &run.plan;
@@ -33,7 +40,10 @@ fn format_of(run: &RunHeader) -> u32 {
         matches!(failure.code, FailureCode::PromptTooLarge | FailureCode::PromptTruncated)
     });
     let options = &run.options;
-    if plan.since.is_some() || run.is_signed || options.project.is_some() || !options.teams.is_empty() {
+    if run.standing().is_some() {
+        ALLOWANCE_FORMAT
+    } else if plan.since.is_some() || run.is_signed || options.project.is_some() || !options.teams.is_empty()
+    {
         DECISION_FORMAT
     } else if plan.board.is_some() || plan.triage_step().is_some() || has_late_code {
         BOARD_FORMAT
@@ -44,11 +54,11 @@ fn format_of(run: &RunHeader) -> u32 {
     }
 }
 
-fn audit_format(event: &AuditEvent) -> u32 {
-    if matches!(event.action, Action::Decided | Action::Fixed | Action::Waived) {
-        DECISION_FORMAT
-    } else {
-        FIRST_FORMAT
+pub(super) fn audit_format(event: &AuditEvent) -> u32 {
+    match event.action {
+        Action::Granted | Action::Budgeted | Action::Revoked | Action::Erased => ALLOWANCE_FORMAT,
+        Action::Decided | Action::Fixed | Action::Waived => DECISION_FORMAT,
+        _ => FIRST_FORMAT,
     }
 }
 
@@ -81,6 +91,12 @@ impl Storage {
         header.filter(|header| caller.may_see(&header.requester)).ok_or(Error::NotFound)
     }
 
+    /// The same, for a use that a reader may not make of it.
+    pub(crate) async fn header_to_steer(&self, caller: &Caller, id: RunId) -> Result<RunHeader, Error> {
+        let header = self.header_for(caller, id).await?;
+        if caller.may_steer(&header.requester) { Ok(header) } else { Err(Error::NotOperator) }
+    }
+
     /// The one run that `name` stands for, among those that `caller` may see.
     pub(crate) async fn find_run(&self, caller: &Caller, name: &RunName) -> Result<RunId, Error> {
         let prefix = match name {
@@ -96,7 +112,7 @@ impl Storage {
                 .iter()
                 .filter_map(|key| key.name.parse().ok()),
         );
-        if !caller.is_operator() {
+        if !caller.is_reader() {
             let headers = self.runs(caller.tenant()).headers(ids).await?.into_iter().flatten();
             ids =
                 headers.filter(|header| caller.may_see(&header.requester)).map(|header| header.id).collect();

@@ -2,90 +2,98 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use squad_ports::{BadRecord, Flaw, Record, StoreError, Version, Write};
+use squad_ports::{BadRecord, Flaw, Key, RunId, StoreError, Write};
 
-use super::{HeaderRecord, RunRecords, audit_format, follow_ups, format_of, pinned};
+use super::{HeaderRecord, RunRecords, follow_ups, format_of, pinned};
 use crate::{
     Error,
-    budget::{Ledger, Month, Occupancy},
+    budget::{Allowances, Ledger, Month, Occupancy},
     run::{AuditEvent, Draft, Run},
-    storage::{RecordKey, Stored, Versioned, keys},
+    storage::{RecordKey, Staging, Stored, index::shelves_of, keys, staging::Staged},
 };
 
 pub(crate) struct Snapshot {
     /// `None` for a run that is being admitted.
-    header: Option<Versioned<HeaderRecord>>,
-    ledgers: BTreeMap<Month, Original<Ledger>>,
-    occupancy: Original<Occupancy>,
+    header: Option<Staged<HeaderRecord>>,
+    ledgers: BTreeMap<Month, Staged<Ledger>>,
+    occupancy: Staged<Occupancy>,
+    allowances: Staged<Allowances>,
 }
 
-/// A record as it was read, or its default if it is not there yet.
-struct Original<T> {
-    value: T,
-    version: Option<Version>,
+/// What a transaction on one run will probably read, besides its tenant's books.
+pub(crate) struct Needs {
+    pub run: RunId,
+    /// Where its card goes if it ends.
+    shelves: Vec<Key>,
 }
 
-type Fetched = Option<Result<Record, BadRecord>>;
-
-fn decoded<T: Stored>(fetched: Fetched) -> Result<Option<Versioned<T>>, BadRecord> {
-    fetched.map(|record| record.and_then(Versioned::of)).transpose()
-}
-
-impl<T: Stored + Default + PartialEq> Original<T> {
-    fn of(found: Option<Versioned<T>>) -> Self {
-        let (value, version) = found.map(|found| (found.value, found.version)).unzip();
-        Self { value: value.unwrap_or_default(), version }
-    }
-
-    fn write_if_changed(&self, key: &RecordKey<T>, value: &T) -> Option<Write> {
-        (*value != self.value).then(|| key.put(self.version.clone(), value))
+impl Needs {
+    pub(crate) fn of(known: &Run) -> Self {
+        let shelves = known.header.activity().into_iter().flat_map(|_| shelves_of(&known.header));
+        Self { run: known.id(), shelves: shelves.map(|shelf| shelf.key("").raw).collect() }
     }
 }
 
 impl RunRecords<'_> {
+    /// Reads for several transactions at once.
+    pub(crate) async fn stage(&self, needs: &[&Needs]) -> Result<Staging, StoreError> {
+        let month = Month::of(self.records.storage.clock.now());
+        let books = [keys::occupancy().raw, keys::ledger(&month).raw, keys::allowances().raw];
+        let keys = needs.iter().map(|needs| keys::header(needs.run).raw).chain(books).collect();
+        // Most transactions end no run, so this is worth reading ahead only where others would wait for it.
+        let shelves =
+            needs.iter().filter(|_| needs.len() > 1).flat_map(|needs| needs.shelves.clone()).collect();
+        let mut staging = Staging::default();
+        staging.fetch(&self.records, keys, shelves).await?;
+        Ok(staging)
+    }
+
     /// The latest state of `known`, with its tenant's books.
-    pub(crate) async fn begin(&self, known: &Run) -> Result<(Snapshot, Draft), Error> {
-        let clock = &self.records.storage.clock;
-        let month = Month::of(clock.now());
-        let keys = [keys::header(known.id()).raw, keys::occupancy().raw, keys::ledger(&month).raw];
-        let mut fetched = self.records.get_each_raw(&keys).await?.into_iter();
-        let [header, occupancy, ledger] = std::array::from_fn(|_| fetched.next().flatten());
-        let header = decoded::<HeaderRecord>(header).map_err(BadRecord::into_error)?;
-        let occupancy = self.occupancy_from(occupancy).await?;
-        let mut ledgers =
-            BTreeMap::from([(month, Original::of(decoded(ledger).map_err(BadRecord::into_error)?))]);
+    pub(crate) async fn begin(&self, staging: &mut Staging, known: &Run) -> Result<(Snapshot, Draft), Error> {
+        let header = self.needed(staging, &keys::header(known.id())).await?;
+        let occupancy = self.occupancy(staging).await?;
+        let allowances = Staged::or_default(self.needed(staging, &keys::allowances()).await?);
         let run = match &header {
             Some(found) => self.load(found.value.header.clone(), Some(known)).await?,
             None if known.header.revision == 0 => known.clone(),
             None => return Err(Error::NotFound),
         };
 
-        let now = clock.now();
+        let now = self.records.storage.clock.now();
         let moments = run.header.attempts().iter().map(|attempt| attempt.started_at).chain([now]);
-        let other_months: BTreeSet<Month> =
-            moments.map(Month::of).filter(|month| !ledgers.contains_key(month)).collect();
-        for month in other_months {
-            let ledger = self.records.get(&keys::ledger(&month)).await?;
-            ledgers.insert(month, Original::of(ledger));
+        let mut ledgers = BTreeMap::new();
+        for month in BTreeSet::from_iter(moments.map(Month::of)) {
+            let ledger = self.needed(staging, &keys::ledger(&month)).await?;
+            ledgers.insert(month, Staged::or_default(ledger));
         }
         let draft = Draft {
             run,
             ledgers: ledgers.iter().map(|(month, ledger)| (month.clone(), ledger.value.clone())).collect(),
             occupancy: occupancy.value.clone(),
+            allowances: allowances.value.clone(),
             now,
         };
-        Ok((Snapshot { header, ledgers, occupancy }, draft))
+        Ok((Snapshot { header, ledgers, occupancy, allowances }, draft))
+    }
+
+    async fn needed<T: Stored>(
+        &self,
+        staging: &mut Staging,
+        key: &RecordKey<T>,
+    ) -> Result<Option<Staged<T>>, StoreError> {
+        staging.get(&self.records, key).await?.map_err(BadRecord::into_error)
     }
 
     /// A damaged one would stop all of the tenant's runs. It is dropped, and they enter it again as they change.
-    async fn occupancy_from(&self, fetched: Fetched) -> Result<Original<Occupancy>, StoreError> {
-        match decoded(fetched) {
+    async fn occupancy(&self, staging: &mut Staging) -> Result<Staged<Occupancy>, StoreError> {
+        match staging.get(&self.records, &keys::occupancy()).await? {
             Err(bad) if bad.flaw == Flaw::Damaged => {
                 tracing::warn!(tenant = %self.tenant, "the record {} was damaged, and is made anew", bad.key);
                 self.records.commit(vec![keys::occupancy().clear()]).await?;
-                Ok(Original::of(None))
+                staging.note_missing(bad.key);
+                Ok(Staged::or_default(None))
             }
-            found => Ok(Original::of(found.map_err(BadRecord::into_error)?)),
+            found => Ok(Staged::or_default(found.map_err(BadRecord::into_error)?)),
         }
     }
 }
@@ -126,18 +134,21 @@ impl Snapshot {
         writes.extend(follow_ups::link(header).filter(|_| !had_verdict).map(|link| link.create(&header.id)));
         let mut audit_keys = old.map(|old| old.audit_keys).unwrap_or_default();
         for event in audit {
-            let key = keys::audit_event(event, audit_keys.len()).in_format(audit_format(event));
+            let key = keys::audit_event(event, audit_keys.len());
             writes.push(key.create(event));
             audit_keys.push(key.raw.name);
         }
 
         for (month, ledger) in &self.ledgers {
-            writes.extend(ledger.write_if_changed(&keys::ledger(month), &draft.ledgers[month]));
+            writes.extend(
+                ledger.write_if_changed(&keys::ledger_under(&draft.allowances, month), &draft.ledgers[month]),
+            );
         }
         writes.extend(self.occupancy.write_if_changed(&keys::occupancy(), &draft.occupancy));
+        writes.extend(self.allowances.write_if_changed(&keys::allowances(), &draft.allowances));
         // The version of this record is the fence: a driver that lost its lease cannot get past it.
         let record = HeaderRecord { header: header.clone(), audit_keys };
-        writes.push(keys::header(header.id).in_format(format).put(version, &record));
+        writes.push(keys::header(header.id).in_format(format).put(version.flatten(), &record));
         writes
     }
 }

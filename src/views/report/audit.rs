@@ -1,8 +1,10 @@
 use serde::Serialize;
 use squad_ports::{RunId, Timestamp};
 
+use super::GrantReport;
 use crate::{
     Usd,
+    budget::Holder,
     council::Verdict,
     run::{Action, AuditEvent},
 };
@@ -10,7 +12,8 @@ use crate::{
 #[derive(Debug, Serialize)]
 #[serde(rename_all = "camelCase")]
 pub struct AuditReport {
-    pub run_id: RunId,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub run_id: Option<RunId>,
     pub action: Action,
     pub by: String,
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -27,12 +30,35 @@ pub struct AuditReport {
     /// The ids of those that the event opened, closed or waived.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub conditions: Vec<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub standing_id: Option<String>,
+    #[serde(flatten)]
+    pub grant: Option<GrantReport>,
+    /// Whose budget it set or revoked.
+    #[serde(flatten)]
+    pub holder: Option<Holder>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub month_usd: Option<f64>,
 }
 
 impl From<AuditEvent> for AuditReport {
-    fn from(
-        AuditEvent { run, action, by, by_name, at, comment, worst_case, expected, verdict, conditions }: AuditEvent,
-    ) -> Self {
+    fn from(event: AuditEvent) -> Self {
+        let AuditEvent {
+            run,
+            action,
+            by,
+            by_name,
+            at,
+            comment,
+            worst_case,
+            expected,
+            verdict,
+            conditions,
+            standing,
+            grant,
+            budget,
+        } = event;
+        let (holder, month) = budget.unzip();
         Self {
             run_id: run,
             action,
@@ -44,6 +70,10 @@ impl From<AuditEvent> for AuditReport {
             expected_usd: expected.map(Usd::as_dollars),
             verdict,
             conditions,
+            standing_id: standing,
+            grant: grant.map(GrantReport::from),
+            holder,
+            month_usd: month.map(Usd::as_dollars),
         }
     }
 }

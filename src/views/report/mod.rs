@@ -1,5 +1,6 @@
 //! Runs, spend and audit as operators and programs read them. These shapes are public; the stored ones are not.
 
+mod allowances;
 mod audit;
 mod conditions;
 mod detail;
@@ -8,6 +9,7 @@ mod spend;
 mod steps;
 mod summary;
 
+pub use allowances::{BudgetReport, GrantReport, StandingReport};
 pub use audit::AuditReport;
 pub use conditions::{ClosureReport, ConditionReport, TrackedReport};
 pub use detail::{BoardReport, Grounds, RunDetail, SeatReport, team_verdicts, triage};

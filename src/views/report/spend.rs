@@ -17,6 +17,14 @@ pub struct SpendReport {
     pub remaining_usd: f64,
     pub by_day: BTreeMap<String, f64>,
     pub by_role: BTreeMap<Role, f64>,
+    pub by_model: BTreeMap<String, f64>,
+    /// By subject.
+    pub by_person: BTreeMap<String, f64>,
+    /// What their tokens called those subjects.
+    pub names: BTreeMap<String, String>,
+    pub by_group: BTreeMap<String, f64>,
+    /// What earlier releases spent, which no model, person or group has.
+    pub unattributed_usd: f64,
 }
 
 impl SpendReport {
@@ -27,8 +35,17 @@ impl SpendReport {
             spent_usd: ledger.spent.as_dollars(),
             reserved_usd: ledger.reserved.as_dollars(),
             remaining_usd: ledger.left(cap).as_dollars(),
-            by_day: ledger.by_day.into_iter().map(|(day, cost)| (day, cost.as_dollars())).collect(),
-            by_role: ledger.by_role.into_iter().map(|(role, cost)| (role, cost.as_dollars())).collect(),
+            unattributed_usd: (ledger.spent - ledger.by_person.values().copied().sum()).as_dollars(),
+            by_day: in_dollars(ledger.by_day),
+            by_role: in_dollars(ledger.by_role),
+            by_model: in_dollars(ledger.by_model),
+            by_person: in_dollars(ledger.by_person),
+            names: ledger.names,
+            by_group: in_dollars(ledger.by_group),
         }
     }
+}
+
+fn in_dollars<K: Ord>(sums: BTreeMap<K, Usd>) -> BTreeMap<K, f64> {
+    sums.into_iter().map(|(key, sum)| (key, sum.as_dollars())).collect()
 }

@@ -33,6 +33,9 @@ pub struct RunSummary {
     pub worst_case_usd: Option<f64>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub expected_usd: Option<f64>,
+    /// The standing approval that released it, unless it has been held since.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub standing_id: Option<String>,
     /// While it is held: the ceilings and windows that may stop it part of the way.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub warnings: Vec<String>,
@@ -96,6 +99,7 @@ impl From<&RunHeader> for RunSummary {
             },
             worst_case_usd: run.gate.as_ref().map(|gate| gate.quote.worst_case.as_dollars()),
             expected_usd: run.gate.as_ref().and_then(|gate| gate.quote.expected).map(Usd::as_dollars),
+            standing_id: run.standing().map(str::to_owned),
             warnings: run
                 .held_until()
                 .and(run.gate.as_ref())

@@ -1,5 +1,6 @@
-//! The operator's API. Every route is scoped to the tenant of the token, and none is ever a tool.
+//! The API of operators and readers. Every route is scoped to the tenant of the token, and none is ever a tool.
 
+mod allowances;
 mod command;
 
 use axum::{
@@ -26,7 +27,11 @@ use squad_core::{
 use squad_ports::Ruling;
 
 use self::command::{CloseCommand, Command};
-use crate::{Problem, Shared, auth::Operator, guard::text};
+use crate::{
+    Problem, Shared,
+    auth::{Operator, Reader},
+    guard::text,
+};
 
 pub(crate) fn routes(pipeline: bool) -> Router<Shared> {
     let routes = Router::new()
@@ -37,7 +42,8 @@ pub(crate) fn routes(pipeline: bool) -> Router<Shared> {
         .route("/admin/runs/{id}/export", get(export))
         .route("/admin/conditions", get(conditions).post(close_condition))
         .route("/admin/spend", get(spend))
-        .route("/admin/audit", get(audit));
+        .route("/admin/audit", get(audit))
+        .merge(allowances::routes());
     if !pipeline {
         return routes;
     }
@@ -141,7 +147,7 @@ impl Selection {
 
 async fn runs(
     State(app): State<Shared>,
-    Operator(operator): Operator,
+    Reader(reader): Reader,
     query: Selected,
 ) -> Result<Json<Value>, Problem> {
     let selection = selection(query)?;
@@ -149,17 +155,17 @@ async fn runs(
         outcome: selection.outcome.as_deref().map(str::parse).transpose()?,
         verdict: selection.verdict.as_deref().map(str::parse).transpose()?,
     };
-    let page = app.squad.oversight().list(&operator, filter, selection.page()?).await?;
+    let page = app.squad.oversight().list(&reader, filter, selection.page()?).await?;
     Ok(Json(page.to_json("runs")))
 }
 
 async fn run(
     State(app): State<Shared>,
-    Operator(operator): Operator,
+    Reader(reader): Reader,
     Path(id): Path<String>,
     query: Selected,
 ) -> Result<impl IntoResponse, Problem> {
-    let detail = app.squad.oversight().inspect(&operator, id.parse().map_err(|_| Error::NotFound)?).await?;
+    let detail = app.squad.oversight().inspect(&reader, id.parse().map_err(|_| Error::NotFound)?).await?;
     let wants_html = selection(query)?.html;
     let version = AppendHeaders(detail.hold.map(|hold| (header::ETAG, format!("\"{hold}\""))));
     let text_bytes = detail.request.len()
@@ -173,7 +179,7 @@ async fn run(
         }
         Ok((version, Json(body)).into_response())
     };
-    app.squad.cores().run(operator.tenant(), text_bytes, write).await
+    app.squad.cores().run(reader.tenant(), text_bytes, write).await
 }
 
 #[derive(Deserialize)]
@@ -185,13 +191,13 @@ struct ExportQuery {
 /// It is always a download, so that no record is ever a page of this origin.
 async fn export(
     State(app): State<Shared>,
-    Operator(operator): Operator,
+    Reader(reader): Reader,
     Path(id): Path<String>,
     query: Result<Query<ExportQuery>, QueryRejection>,
 ) -> Result<impl IntoResponse, Problem> {
     let format: Format = selection(query)?.format.as_deref().map(str::parse).transpose()?.unwrap_or_default();
     let export =
-        app.squad.oversight().export(&operator, id.parse().map_err(|_| Error::NotFound)?, format).await?;
+        app.squad.oversight().export(&reader, id.parse().map_err(|_| Error::NotFound)?, format).await?;
     let headers = [
         (header::CONTENT_TYPE, format.media_type().to_owned()),
         (header::CONTENT_DISPOSITION, format!("attachment; filename=\"{}\"", export.file_name)),
@@ -211,14 +217,14 @@ struct ConditionsQuery {
 
 async fn conditions(
     State(app): State<Shared>,
-    Operator(operator): Operator,
+    Reader(reader): Reader,
     query: Result<Query<ConditionsQuery>, QueryRejection>,
 ) -> Result<Json<Value>, Problem> {
     let ConditionsQuery { status, project, month, cursor, limit } = selection(query)?;
     let status: Option<Status> = status.as_deref().map(str::parse).transpose()?;
     let project: Option<Project> = project.as_deref().map(str::parse).transpose()?;
     let selection = Selection { month, cursor, limit, ..Selection::default() };
-    let mut page = app.squad.oversight().conditions(&operator, selection.page()?).await?;
+    let mut page = app.squad.oversight().conditions(&reader, selection.page()?).await?;
     page.items.retain(|item| item.matches(status, project.as_ref()));
     Ok(Json(page.to_json("conditions")))
 }

@@ -2,6 +2,8 @@
 
 mod markdown;
 
+use std::{collections::BTreeSet, time::Duration};
+
 use axum::{
     Json, Router,
     extract::{Path, State},
@@ -17,12 +19,13 @@ use url::Url;
 use crate::{App, Problem, Shared, SignIn};
 
 const HTML: &str = "text/html; charset=utf-8";
+const DISCOVERY_TIME_LIMIT: Duration = Duration::from_secs(1);
 static ASSETS: Dir<'_> = include_dir!("$CARGO_MANIFEST_DIR/src/console/assets");
 
 pub(crate) fn routes() -> Router<Shared> {
     Router::new()
-        .route("/console", get(async |State(app): State<Shared>| index(&app, "console/")))
-        .route("/console/", get(async |State(app): State<Shared>| index(&app, "./")))
+        .route("/console", get(async |State(app): State<Shared>| index(&app, "console/").await))
+        .route("/console/", get(async |State(app): State<Shared>| index(&app, "./").await))
         .route("/console/config.json", get(config))
         .route(
             "/console/{*path}",
@@ -34,19 +37,22 @@ pub(crate) fn routes() -> Router<Shared> {
 async fn config(State(app): State<Shared>) -> Json<Value> {
     Json(match &app.options.sign_in {
         SignIn::Trial => json!({ "signIn": "trial" }),
-        SignIn::OAuth { authorization_servers, application_id_uri, console_client_id } => json!({
+        SignIn::OAuth(oauth) => json!({
             "signIn": "oauth",
-            "issuers": authorization_servers,
-            "clientId": console_client_id,
-            // Any scope of the API gets a token for it; what lets the holder operate is their role.
-            // Entra may leave `oid`, `tid` and `name` out of a token that was asked for without the other two.
-            "scope": format!("{application_id_uri}/Squad.Run openid profile"),
+            "providers": oauth.providers,
+            "issuers": oauth.issuers(),
+            "clientId": oauth.providers.first().map(|first| &first.client_id),
+            "scope": oauth.providers.first().and_then(|first| first.parameters.get("scope")),
         }),
     })
 }
 
 /// Its links are relative, so that it works under any path. `folder` leads from its own address to its files.
-fn index(app: &App, folder: &str) -> Response {
+async fn index(app: &App, folder: &str) -> Response {
+    // The page's policy must name every token endpoint, and some providers have theirs on another origin.
+    if matches!(&app.options.sign_in, SignIn::OAuth(oauth) if oauth.token_endpoints.is_some()) {
+        drop(tokio::time::timeout(DISCOVERY_TIME_LIMIT, app.identity.check()).await);
+    }
     let page = include_str!("assets/index.html").replace("\"./", &format!("\"{folder}"));
     (headers(app, HTML), page).into_response()
 }
@@ -72,15 +78,16 @@ fn headers(app: &App, content_type: &str) -> [(header::HeaderName, String); 4] {
 }
 
 fn security_policy(app: &App) -> String {
-    let issuers = match &app.options.sign_in {
-        SignIn::Trial => &[][..],
-        SignIn::OAuth { authorization_servers, .. } => authorization_servers,
-    };
-    let origins: String = issuers
-        .iter()
-        .filter_map(|issuer| Url::parse(issuer).ok())
-        .map(|url| format!(" {}", url.origin().ascii_serialization()))
-        .collect();
+    let mut origins = BTreeSet::new();
+    if let SignIn::OAuth(oauth) = &app.options.sign_in {
+        let issuers = oauth.issuers().into_iter().filter_map(|issuer| Url::parse(issuer).ok());
+        let addresses = issuers.chain(oauth.token_endpoints.iter().flat_map(|discovered| discovered()));
+        let is_plain = |origin: &String| !origin.contains([';', ',', '\'', '*']);
+        origins.extend(
+            addresses.map(|address| format!(" {}", address.origin().ascii_serialization())).filter(is_plain),
+        );
+    }
+    let origins = String::from_iter(origins);
     format!(
         "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self'; connect-src 'self'{origins}; \
          base-uri 'none'; form-action 'none'; frame-ancestors 'none'"

@@ -26,23 +26,23 @@ async function ask(url, init) {
 
 /**
  * Leaves for the identity provider.
- * @param {import('../lib/types.js').OAuthConfig} config @param {string} issuer @param {boolean} chooseAccount
+ * @param {import('../lib/types.js').Provider} at @param {boolean} chooseAccount
  */
-export async function beginSignIn({ clientId, scope }, issuer, chooseAccount) {
+export async function beginSignIn({ issuer, clientId, parameters: own, switchPrompt }, chooseAccount) {
   if (!isSecureContext) throw new Error('Signing in needs https. Open the console at its https address.');
   const provider = await ask(`${issuer.replace(/\/$/, '')}/.well-known/openid-configuration`);
   const [state, verifier] = [secret(), secret()];
   const digest = await crypto.subtle.digest('SHA-256', new TextEncoder().encode(verifier));
   const address = new URL(provider.authorization_endpoint);
   const parameters = {
+    ...own,
     response_type: 'code',
     client_id: clientId,
     redirect_uri: redirectUri,
-    scope,
     state,
     code_challenge: base64url(new Uint8Array(digest)),
     code_challenge_method: 'S256',
-    ...(chooseAccount && { prompt: 'select_account' }),
+    ...(chooseAccount && { prompt: switchPrompt }),
   };
   for (const [name, value] of Object.entries(parameters)) address.searchParams.set(name, value);
   const attempt = {
@@ -50,6 +50,7 @@ export async function beginSignIn({ clientId, scope }, issuer, chooseAccount) {
     verifier,
     clientId,
     tokenEndpoint: provider.token_endpoint,
+    resource: own.resource,
     // RFC 9207: a provider that names itself in its answer is held to that.
     issuer: provider.authorization_response_iss_parameter_supported ? provider.issuer : undefined,
     returnTo: location.hash,
@@ -77,6 +78,8 @@ export async function finishSignIn() {
     client_id: attempt.clientId,
     redirect_uri: redirectUri,
     code_verifier: attempt.verifier,
+    // RFC 8707: some providers give a token for their own use unless the resource is named again.
+    ...(attempt.resource && { resource: attempt.resource }),
   });
   session.token = (await ask(attempt.tokenEndpoint, { method: 'POST', body })).access_token;
   if (!session.token) throw new Error('The identity provider sent no access token.');

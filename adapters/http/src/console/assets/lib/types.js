@@ -2,7 +2,8 @@
 // The shapes of the admin API, for the type checker. No browser loads this file.
 
 /**
- * @typedef {{ signIn: 'oauth', issuers: string[], clientId: string, scope: string }} OAuthConfig
+ * @typedef {{ issuer: string, clientId: string, parameters: Record<string, string>, switchPrompt: string }} Provider
+ * @typedef {{ signIn: 'oauth', providers: Provider[] }} OAuthConfig
  * @typedef {{ signIn: 'trial' } | OAuthConfig} Config
  * @typedef {'held' | 'running' | 'paused' | 'completed' | 'failed' | 'rejected' | 'cancelled'} Outcome
  * @typedef {'Go' | 'Go-With-Conditions' | 'Stop'} Verdict

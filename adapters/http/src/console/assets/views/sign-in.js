@@ -46,10 +46,10 @@ function oauth(config, refusal) {
   /** @param {Error} error */
   const report = (error) => patch(problem, notice('bad', 'Not signed in.', error.message));
   const text = status === 403 ? 'Sign in with another account' : 'Sign in';
-  const buttons = config.issuers.map((issuer) =>
+  const buttons = config.providers.map((provider) =>
     button(
-      config.issuers.length > 1 ? `${text} at ${issuer.replace(/^https?:\/\//, '')}` : text,
-      () => beginSignIn(config, issuer, status === 403).catch(report),
+      config.providers.length > 1 ? `${text} at ${provider.issuer.replace(/^https?:\/\/|\/$/g, '')}` : text,
+      () => beginSignIn(provider, status === 403).catch(report),
       { class: 'primary' },
     ),
   );
