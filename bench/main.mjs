@@ -12,6 +12,7 @@ import { load } from './jobs/load.mjs';
 import { memory } from './jobs/memory.mjs';
 import { messages } from './jobs/messages.mjs';
 import { plan } from './jobs/plan.mjs';
+import { postgres } from './jobs/postgres.mjs';
 import { prompts } from './jobs/prompts.mjs';
 import { render } from './jobs/render.mjs';
 import { review } from './jobs/review.mjs';
@@ -20,7 +21,7 @@ import { start } from './jobs/start.mjs';
 import { Bench } from './lib/bench.mjs';
 import { conditions, table } from './lib/report.mjs';
 
-const JOBS = { start, list, plan, council, prompts, review, runs, decisions, load, memory, render, messages, input, limits, abuse };
+const JOBS = { start, list, plan, postgres, council, prompts, review, runs, decisions, load, memory, render, messages, input, limits, abuse };
 const JOB_TIMEOUT_MS = 180_000;
 const USAGE = `Usage: bench/run [--quick] [JOB...]
 
@@ -31,8 +32,8 @@ Jobs, all by default: ${Object.keys(JOBS).join(', ')}
   SQUAD_BENCH_CAST    The cast on disk; by default, an export of the built-in one
   TMPDIR              Where the stores go; choose a real disk, or syncs cost nothing
 
-It needs Linux, git, prlimit, GNU time and Node 22.13 or later. A missed target is reported and exits with 0; a job
-that fails exits with 1.`;
+It needs Linux, git, prlimit, GNU time, PostgreSQL and Node 22.13 or later. A missed target is reported and exits
+with 0; a job that fails exits with 1.`;
 
 function refuse(why) {
   console.error(`${why}\n\n${USAGE}`);
