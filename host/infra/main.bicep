@@ -78,6 +78,9 @@ param requireSecondApprover bool = false
 @description('Is told when a run is held.')
 @secure()
 param approvalWebhookUrl string = ''
+@description('Signs those notices.')
+@secure()
+param approvalWebhookSecret string = ''
 @description('Drives approved runs in a scheduled job, since background work keeps no replica of the app alive.')
 param enableWorker bool = false
 param workerCron string = '*/5 * * * *'
@@ -129,6 +132,7 @@ var allSecrets = [
   { name: 'run-encryption-old-keys', setting: 'SQUAD_MCP_RUN_ENCRYPTION_OLD_KEYS_B64', value: runEncryptionOldKeysBase64 }
   { name: 'model-api-key', setting: 'SQUAD_MCP_MODEL_API_KEY', value: modelApiKey }
   { name: 'approval-webhook-url', setting: 'SQUAD_MCP_APPROVAL_WEBHOOK_URL', value: approvalWebhookUrl }
+  { name: 'approval-webhook-secret', setting: 'SQUAD_MCP_APPROVAL_WEBHOOK_SECRET', value: approvalWebhookSecret }
   { name: 'internal-api-token', setting: 'INTERNAL_API_TOKEN', value: internalApiToken }
 ]
 var secrets = filter(allSecrets, secret => !empty(secret.value))

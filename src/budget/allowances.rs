@@ -1,8 +1,8 @@
 //! What a tenant's operators have allowed its groups and people: standing approvals and monthly budgets.
 
-use squad_ports::Timestamp;
+use squad_ports::{RunId, Timestamp};
 
-use super::{Holder, Revocation, Spender, StandingApproval, StandingStatus, Usd};
+use super::{Claim, Holder, Revocation, Spender, StandingApproval, StandingStatus, Usd};
 use crate::{Error, Person};
 
 /// Every change to a run reads them all.
@@ -46,6 +46,16 @@ impl Allowances {
 
     pub(crate) fn standing_mut(&mut self, id: &str) -> Option<&mut StandingApproval> {
         self.standing.iter_mut().find(|standing| standing.id.eq_ignore_ascii_case(id))
+    }
+
+    /// Notes the `claim` that `run` has on the standing approval with that id, in place of any that it had.
+    pub(crate) fn track(&mut self, run: RunId, claim: Option<(&str, Claim)>) {
+        for standing in &mut self.standing {
+            match claim.filter(|(id, _)| *id == standing.id) {
+                Some((_, claim)) => standing.under_way.insert(run, claim),
+                None => standing.under_way.remove(&run),
+            };
+        }
     }
 
     /// In a full list, the oldest that has ended gives way. The audit still tells of it.

@@ -7,7 +7,7 @@ use squad_ports::{RunId, Timestamp};
 pub struct Occupancy {
     pub(crate) driven: BTreeMap<RunId, Timestamp>,
     pub(crate) held: BTreeMap<RunId, Timestamp>,
-    /// The subject who asked for each held run. Old holds do not say.
+    /// The subject who asked for each run that is held or under a standing approval. Old holds do not say.
     pub(crate) requesters: BTreeMap<RunId, String>,
 }
 
@@ -20,15 +20,15 @@ impl Occupancy {
         count_besides(&self.held, run, now)
     }
 
-    pub fn held_by(&self, subject: &str, now: Timestamp) -> usize {
-        let is_held = |run| self.held.get(run).is_some_and(|until| *until > now);
-        self.requesters.iter().filter(|(run, requester)| *requester == subject && is_held(run)).count()
+    pub fn taken_by(&self, subject: &str, now: Timestamp) -> usize {
+        let has_lapsed = |run| self.held.get(run).is_some_and(|until| *until <= now);
+        self.requesters.iter().filter(|(run, requester)| *requester == subject && !has_lapsed(run)).count()
     }
 
-    /// Notes whose `run` is, for as long as it is held.
-    pub fn attribute(&mut self, run: RunId, subject: &str) {
+    /// Notes whose `run` is, for as long as it is held or `is_released`.
+    pub fn attribute(&mut self, run: RunId, subject: &str, is_released: impl Fn(&RunId) -> bool) {
         self.requesters.insert(run, subject.into());
-        self.requesters.retain(|run, _| self.held.contains_key(run));
+        self.requesters.retain(|run, _| self.held.contains_key(run) || is_released(run));
     }
 
     /// Notes until when `run` is driven or held, and forgets what has lapsed.

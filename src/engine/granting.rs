@@ -10,6 +10,7 @@ use crate::{
     retry,
     run::{Action, AuditEvent},
     storage::{Storage, keys},
+    text::comma_list,
     views::report::{BudgetReport, StandingReport},
 };
 
@@ -34,16 +35,20 @@ impl Granting {
     ) -> Result<StandingReport, Error> {
         let grant = Grant { holder: self.meant(operator, grant.holder)?, ..grant };
         let new = StandingApproval::new(grant, operator, comment.text(), &self.policy, self.clock.now())?;
-        self.change(operator, |allowances, _, now| {
-            allowances.grant(new.clone())?;
+        let grant = |allowances: &mut Allowances, ledger: &Ledger, now| {
+            require_no_likelier_subject(&new.grant.holder, ledger)?;
+            // A commit whose reply was lost may have landed.
+            if allowances.standing(&new.id).is_none() {
+                allowances.grant(new.clone())?;
+            }
             let event = AuditEvent {
                 standing: Some(new.id.clone()),
                 grant: Some(new.grant.clone()),
                 ..AuditEvent::new(Action::Granted, operator.person(), now, comment.text())
             };
             Ok((StandingReport::new(new.clone(), now), event))
-        })
-        .await
+        };
+        retry::through_outage(&*self.clock, retry::STORE_HICCUP, || self.change(operator, grant)).await
     }
 
     /// The runs that it has released are held before their next call. Revoking twice changes nothing.
@@ -82,6 +87,7 @@ impl Granting {
     ) -> Result<BudgetReport, Error> {
         let holder = self.meant(operator, holder)?;
         self.change(operator, |allowances, ledger, now| {
+            require_no_likelier_subject(&holder, ledger)?;
             let budget = Budget { holder: holder.clone(), month, by: operator.person().clone(), at: now };
             allowances.set_budget(budget.clone())?;
             Ok(budget_changed(
@@ -164,4 +170,21 @@ impl Granting {
 fn budget_changed(budget: Budget, ledger: &Ledger, event: AuditEvent) -> (BudgetReport, AuditEvent) {
     let event = AuditEvent { budget: Some((budget.holder.clone(), budget.month)), ..event };
     (BudgetReport::new(budget, Month::of(event.at), ledger), event)
+}
+
+/// A person's name, or a subject without its issuer, would be stored as typed and bind nobody.
+fn require_no_likelier_subject(holder: &Holder, ledger: &Ledger) -> Result<(), Error> {
+    let Holder::Subject(typed) = holder else { return Ok(()) };
+    let is_meant = |subject: &&String| {
+        subject.split_once('#').is_some_and(|(_, bare)| bare == typed)
+            || ledger.names.get(*subject).is_some_and(|name| name.eq_ignore_ascii_case(typed))
+    };
+    let meant = Vec::from_iter(ledger.by_person.keys().filter(is_meant));
+    if meant.is_empty() || ledger.by_person.contains_key(typed) {
+        return Ok(());
+    }
+    Err(Error::Invalid(format!(
+        "that is nobody's whole subject; give it as `spend` does: {}",
+        comma_list(meant)
+    )))
 }

@@ -47,6 +47,7 @@ pub struct Redacted {
     pub runs_of_others: usize,
     pub audit_events: usize,
     pub decisions: usize,
+    pub notes: usize,
     pub messages: usize,
     pub teams: usize,
     /// Standing approvals and budgets.

@@ -11,8 +11,8 @@ use crate::{
     Person,
     budget::{Allowances, Holder, Ledger, Revocation},
     conversation::Session,
-    decision::{Closer, Closure},
-    review::Since,
+    decision::{Closer, Closure, Condition, Tracked},
+    review::{Since, id_of_objection},
     rooms::{Posted, Roster},
     run::{Action, AuditEvent, Entry, Run, RunHeader},
     storage::with_replaced,
@@ -34,8 +34,8 @@ pub(super) struct Redaction {
     titles: HashSet<String>,
     /// What they said at the pauses of runs.
     feedback: HashMap<RunId, Vec<String>>,
-    /// What findings on their runs quoted, as the reviews that followed those up have it.
-    quotes: HashSet<String>,
+    /// The ids and titles of the findings on their runs, as the reviews that followed those up have them.
+    findings: HashSet<(String, String)>,
     /// The ids of the conditions that they waived.
     waived: HashSet<String>,
 }
@@ -54,8 +54,8 @@ impl Redaction {
     /// This comes after all of their runs.
     pub(super) fn learn_from_follow_up(&mut self, since: &Since) {
         if since.run.is_some_and(|run| self.runs.contains(&run)) {
-            let quotes = since.findings.iter().map(|earlier| earlier.condition.quote.clone());
-            self.quotes.extend(quotes.filter(|quote| !quote.is_empty()));
+            let conditions = since.findings.iter().map(|earlier| &earlier.condition);
+            self.findings.extend(conditions.map(|it| (it.id.clone(), it.title.clone())));
         }
     }
 
@@ -100,9 +100,20 @@ impl Redaction {
             recalled.forget(&self.subject, &self.waived);
         }
         let said = self.feedback.get(&run.header.id).map_or(&[][..], Vec::as_slice);
-        let mut phrases = self.carried_quotes(run);
+        let mut phrases = self.take_carried_findings(run);
         phrases.extend(said.iter().cloned());
         phrases.retain(|phrase| phrase.chars().count() >= LEAST_PHRASE_CHARS);
+        // The id of a council's condition comes from its words, and a closure must follow it.
+        for Tracked { condition, .. } in run.conditions() {
+            let words =
+                phrases.iter().fold(condition.title.clone(), |words, phrase| words.replace(phrase, ERASED));
+            let closure = run.header.closures.iter_mut().find(|closure| closure.id == condition.id);
+            if let Some(closure) =
+                closure.filter(|_| !run.header.plan.is_review() && words != condition.title)
+            {
+                closure.id = id_of_objection(&words);
+            }
+        }
         for entry in &mut run.journal.0 {
             let redacted = match &**entry {
                 Entry::Feedback { wave, text } if said.contains(text) => {
@@ -117,16 +128,23 @@ impl Redaction {
         }
     }
 
-    /// Takes out of the run's plan, and returns, the quotes of their texts that are not in its own subject.
-    fn carried_quotes(&self, run: &mut Run) -> Vec<String> {
+    /// Empties the findings that the run carries from theirs, and returns their quotes. One that quotes the run's own
+    /// subject is no longer only about their text. The others stay open, as findings that quote nothing.
+    fn take_carried_findings(&self, run: &mut Run) -> Vec<String> {
         let files = run.brief.pinned.iter().flat_map(|pinned| &pinned.subject.files);
-        let is_only_theirs = |quote: &String| {
-            self.quotes.contains(quote) && !files.clone().any(|file| file.text.contains(quote))
+        let is_only_theirs = |it: &&mut Condition| {
+            self.findings.contains(&(it.id.clone(), it.title.clone()))
+                && (it.quote.is_empty() || !files.clone().any(|file| file.text.contains(&it.quote)))
+        };
+        let empty = |condition: &mut Condition| {
+            (condition.title, condition.why, condition.fix) = (ERASED.into(), String::new(), String::new());
+            if files.clone().all(|file| file.path != condition.path) {
+                condition.path.clear();
+            }
+            std::mem::take(&mut condition.quote)
         };
         let findings = run.header.plan.since.iter_mut().flat_map(|since| &mut Arc::make_mut(since).findings);
-        let quotes =
-            findings.map(|earlier| &mut earlier.condition.quote).filter(|quote| is_only_theirs(quote));
-        quotes.map(|quote| std::mem::replace(quote, ERASED.into())).collect()
+        findings.map(|earlier| &mut earlier.condition).filter(is_only_theirs).map(empty).collect()
     }
 
     fn header(&self, header: &mut RunHeader) {
@@ -227,12 +245,15 @@ impl Redaction {
         }
     }
 
-    /// A team that they made goes on under its id.
+    /// A team that they made and its members go on under their ids.
     pub(super) fn roster(&self, roster: &mut Roster) {
         if self.is_author(roster.founder.as_ref()) {
             roster.founder = Some(Person::erased().subject);
             roster.team.name = roster.team.id.clone();
             roster.team.description = None;
+            for member in &mut roster.team.members {
+                (member.name, member.role_label, member.skills) = (None, None, Vec::new());
+            }
         }
     }
 }

@@ -70,7 +70,7 @@ impl Erasure {
         let mut pass = Pass::new(self, operator.tenant(), subject, writing);
         let suspects = pass.survey(operator).await?;
         pass.redact_runs(suspects).await?;
-        pass.remove_notes().await?;
+        pass.redact_notes().await?;
         pass.remove_workflows_and_sessions().await?;
         pass.redact_rooms().await?;
         pass.redact_books().await?;
@@ -188,26 +188,37 @@ impl<'a> Pass<'a> {
         Ok(())
     }
 
-    async fn remove_notes(&mut self) -> Result<(), Error> {
+    async fn redact_notes(&mut self) -> Result<(), Error> {
         let (list, _) = self.records.get_or_default(&keys::note_list()).await?;
+        let subject = self.person.subject.as_str();
         for name in list.names() {
-            let remove = || async {
+            let key = keys::note(&name);
+            let redact = || async {
                 let (mut list, version) = self.records.get_or_default(&keys::note_list()).await?;
                 let found = self.records.get_each([keys::note(&name)]).await?.pop().flatten();
                 if let Some(Ok(note)) = &found
-                    && self.person.is_author(note.value.author.as_ref())
+                    && note.value.authors().contains(&Some(subject))
                     && self.writing == Writing::Real
                 {
-                    list.0.remove(&name.to_string());
-                    self.records.commit(vec![keys::note_list().put(version, &list), note.delete()]).await?;
+                    let rest = note.value.without_lines_of(subject, self.service.clock.now());
+                    let write = if rest.content.is_empty() {
+                        list.0.remove(&name.to_string());
+                        note.delete()
+                    } else {
+                        list.0.insert(name.to_string(), rest.content.len());
+                        key.put(Some(note.version.clone()), &rest)
+                    };
+                    self.records.commit(vec![keys::note_list().put(version, &list), write]).await?;
                 }
                 Ok(found)
             };
-            match retry::through_lost_races(&*self.service.clock, remove).await? {
+            match retry::through_lost_races(&*self.service.clock, redact).await? {
                 Some(Ok(note)) => {
-                    self.report.removed.notes +=
-                        usize::from(self.person.is_author(note.value.author.as_ref()));
-                    self.report.unattributed += usize::from(note.value.author.is_none());
+                    let authors = note.value.authors();
+                    let ErasureReport { removed, redacted, .. } = &mut self.report;
+                    let count = if authors.len() == 1 { &mut removed.notes } else { &mut redacted.notes };
+                    *count += usize::from(authors.contains(&Some(subject)));
+                    self.report.unattributed += usize::from(authors.contains(&None));
                 }
                 Some(Err(bad)) => self.unreadable.push(bad),
                 None => {}

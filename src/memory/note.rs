@@ -1,8 +1,13 @@
 //! Notes: texts that the agents of one tenant keep for each other, by project and path.
 
-use std::{collections::BTreeMap, fmt, str::FromStr};
+use std::{
+    collections::{BTreeMap, BTreeSet, HashMap},
+    fmt, iter,
+    str::FromStr,
+};
 
 use squad_ports::Timestamp;
+use uuid::Uuid;
 
 use super::Project;
 use crate::Error;
@@ -27,8 +32,53 @@ pub struct Note {
     /// It changes with every write.
     pub etag: String,
     pub updated_at: Timestamp,
-    /// The subject who wrote it last. Old notes do not say.
-    pub(crate) author: Option<String>,
+    /// Who wrote its lines, from the first. Old notes do not say.
+    pub(crate) passages: Vec<Passage>,
+}
+
+/// Lines in a row by one subject.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub(crate) struct Passage {
+    pub author: Option<String>,
+    pub lines: usize,
+}
+
+impl Note {
+    /// A note is changed by writing all of it again, so a line that `earlier` had stays its author's.
+    pub(crate) fn written(content: &str, by: &str, earlier: Option<&Self>, now: Timestamp) -> Self {
+        let known: HashMap<_, _> =
+            earlier.into_iter().flat_map(Self::lines).map(|(line, author)| (line.trim(), author)).collect();
+        let author = |line: &str| {
+            known.get(line.trim()).filter(|_| !line.trim().is_empty()).copied().unwrap_or(Some(by))
+        };
+        Self::of(content.split_inclusive('\n').map(|line| (line, author(line))), now)
+    }
+
+    pub(crate) fn without_lines_of(&self, subject: &str, now: Timestamp) -> Self {
+        Self::of(self.lines().filter(|(_, author)| *author != Some(subject)), now)
+    }
+
+    /// `None` stands for those whom an old note does not name.
+    pub(crate) fn authors(&self) -> BTreeSet<Option<&str>> {
+        self.lines().map(|(_, author)| author).collect()
+    }
+
+    fn of<'a>(lines: impl Iterator<Item = (&'a str, Option<&'a str>)>, now: Timestamp) -> Self {
+        let lines = Vec::from_iter(lines);
+        let passage =
+            |lines: &[(_, Option<&str>)]| Passage { author: lines[0].1.map(Into::into), lines: lines.len() };
+        Self {
+            content: lines.iter().map(|(line, _)| *line).collect(),
+            etag: Uuid::new_v4().simple().to_string(),
+            updated_at: now,
+            passages: lines.chunk_by(|one, next| one.1 == next.1).map(passage).collect(),
+        }
+    }
+
+    fn lines(&self) -> impl Iterator<Item = (&str, Option<&str>)> {
+        let authors = self.passages.iter().flat_map(|it| iter::repeat_n(it.author.as_deref(), it.lines));
+        self.content.split_inclusive('\n').zip(authors.chain(iter::repeat(None)))
+    }
 }
 
 /// The size of each of a tenant's notes, by its name.

@@ -8,7 +8,7 @@ use super::{
 };
 use crate::{
     Cast, Error, Person, Uncast,
-    budget::{Allowances, Charge, Claim, Ledger, Month, Occupancy, Usage},
+    budget::{Allowances, Charge, Ledger, Month, Occupancy, Usage},
     decision::Status,
 };
 
@@ -129,24 +129,10 @@ impl Draft {
         let header = &self.run.header;
         let held = header.held_until().or(header.waits_for_client().then(|| self.now + HOLD_LIFETIME));
         self.occupancy.track(header.id, header.lease().map(|lease| lease.until), held, self.now);
-        self.occupancy.attribute(header.id, &header.requester.subject);
-        self.track_claim();
-        let header = &self.run.header;
+        self.allowances.track(header.id, header.claim());
+        let is_released = |run: &_| self.allowances.standing.iter().any(|it| it.under_way.contains_key(run));
+        self.occupancy.attribute(header.id, &header.requester.subject, is_released);
         if header.verdict.is_some() && !had_verdict { self.audit_verdict() } else { Effects::new() }
-    }
-
-    /// A run has a claim on its standing approval for as long as it is running under it.
-    fn track_claim(&mut self) {
-        let header = &self.run.header;
-        let expected = header.gate.as_ref().and_then(|gate| gate.quote.expected).unwrap_or_default();
-        let claim = Claim { reserved: header.reserved(), expected: expected - header.usage.cost };
-        for standing in &mut self.allowances.standing {
-            if header.activity().is_some() && header.standing() == Some(&standing.id) {
-                standing.under_way.insert(header.id, claim);
-            } else {
-                standing.under_way.remove(&header.id);
-            }
-        }
     }
 
     fn audit_verdict(&self) -> Effects {

@@ -9,7 +9,7 @@ use uuid::Uuid;
 use super::{Failure, Plan, StepId};
 use crate::{
     Error, Options, Person, Usd,
-    budget::{Prices, Spender, Usage},
+    budget::{Claim, Prices, Spender, Usage},
     council::Verdict,
     decision::{Closure, Topic},
     text::{first_chars, one_line, one_of},
@@ -49,6 +49,8 @@ pub struct RunHeader {
     pub closures: Vec<Closure>,
     /// Whether its journal ends in a signature.
     pub is_signed: bool,
+    /// How often an erasure has rewritten it, which outdates any copy of its brief and journal.
+    pub redactions: u32,
     pub backend_id: Option<String>,
     /// The one that its latest call went to.
     pub model: Option<String>,
@@ -194,6 +196,13 @@ impl RunHeader {
     /// The id of the standing approval under which it runs.
     pub fn standing(&self) -> Option<&str> {
         self.gate.as_ref()?.standing.as_deref()
+    }
+
+    /// A run has a claim on its standing approval for as long as it is running under it.
+    pub(crate) fn claim(&self) -> Option<(&str, Claim)> {
+        let id = self.activity().and(self.standing())?;
+        let expected = self.gate.as_ref()?.quote.expected.unwrap_or_default() - self.usage.cost;
+        Some((id, Claim { reserved: self.reserved(), expected }))
     }
 
     /// The worst cases of its calls in flight.

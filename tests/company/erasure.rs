@@ -63,9 +63,10 @@ impl Office {
         let model = Loopback::model(|request, _| match request.step().as_str() {
             _ if request.data().contains("never ends") => Some(never()),
             "security:findings" => {
-                let quote =
-                    if request.data().contains("zebra pen") { "The zebra pen is open." } else { LINE };
-                Some(streamed(&raises(&[finding("condition", "plan.md", quote)]).to_string()))
+                let quote = if !request.data().contains(LINE) { "The zebra pen is open." } else { LINE };
+                let mut raised = finding("condition", "plan.md", quote);
+                raised["title"] = format!("Mind this: {}", quote.to_lowercase()).into();
+                Some(streamed(&raises(&[raised]).to_string()))
             }
             "lead" if request.data().contains("Move the zebra") => Some(streamed("First, move the zebra.")),
             _ => None,
@@ -320,4 +321,19 @@ async fn with_a_record_that_it_cannot_read_it_does_the_rest_and_fails() {
     assert_eq!(erased.code, 1);
     assert_has(erased.stderr, &["not whole", &damaged]);
     assert_lacks(&everything(&office.program).await, &["zebra"]);
+}
+
+#[tokio::test]
+async fn a_shared_note_loses_only_their_lines() {
+    let office = Office::open().await;
+    let mut note = json!({ "project": "shop", "path": "decisions", "content": "" });
+    for (author, line) in [(bob(), "Use queues\n"), (erin(), "Feed the zebra\n"), (bob(), "Ship on Monday")] {
+        note["content"] = format!("{}{line}", note["content"].as_str().unwrap()).into();
+        office.call(&author, "squad_memory_write", note.clone()).await;
+    }
+    let report = office.program.run(&["erase", "--subject", TRACES[1], "--json"]).await.ok().json();
+    assert_includes(&report, json!({ "removed": { "notes": 0 }, "redacted": { "notes": 1 } }));
+    let read =
+        office.call(&bob(), "squad_memory_read", json!({ "project": "shop", "path": "decisions" })).await;
+    assert_eq!(read.data["content"], "Use queues\nShip on Monday");
 }

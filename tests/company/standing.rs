@@ -3,7 +3,7 @@ use std::{collections::HashSet, sync::Mutex, time::Duration};
 use futures::future::join_all;
 use serde_json::{Value, json};
 
-use super::support::{DANA, DEV, OLGA, OMAR, RITA, STRANGER, ask, company, with};
+use super::support::{DANA, DEV, OLGA, OMAR, RITA, STRANGER, ask, company, plan, with};
 use crate::harness::{
     PAYMENTS, assert_has,
     json::{assert_includes, pluck},
@@ -208,6 +208,49 @@ async fn one_person_cannot_take_all_of_the_holds() {
     assert_eq!(ask(&product, DEV).await.outcome(), "held");
     product.admin(OLGA, "reject", &held[0].run_id()).await;
     assert_eq!(ask(&product, DANA).await.outcome(), "held");
+}
+
+#[tokio::test(start_paused = true)]
+async fn released_runs_count_towards_that_share() {
+    let product = company(&ScriptedModel::agreeable(), &[("HELD_RUNS_PER_PERSON", "2")]);
+    grant(&product, OLGA, json!({})).await;
+    let runs = join_all((0..3).map(|_| ask(&product, DANA))).await;
+    assert_eq!(
+        Vec::from_iter(runs.iter().map(|run| run.outcome())),
+        ["completed", "completed", "held_run_cap"]
+    );
+    assert_eq!(ask(&product, DANA).await.outcome(), "completed");
+}
+
+#[tokio::test(start_paused = true)]
+async fn one_that_can_pay_for_no_call_gives_way_to_a_later_one() {
+    let dear_calls = [
+        ("MODEL_MAX_OUTPUT_TOKENS", "100000"),
+        ("RUN_COST_CEILING_USD", "5000"),
+        ("TENANT_COST_CEILING_USD", "5000"),
+    ];
+    let product = company(&ScriptedModel::agreeable(), &dear_calls);
+    let held = ask(&product, DANA).await.run_id();
+    let enough_as_expected = shown(&product, &held).await["expectedUsd"].as_f64().unwrap().ceil();
+    grant(&product, OLGA, json!({ "maxRunUsd": 5000, "totalUsd": enough_as_expected })).await;
+    let unreleased = ask(&product, DANA).await.run_id();
+    assert_includes(&shown(&product, &unreleased).await, json!({ "outcome": "held", "hold": 1 }));
+
+    grant(&product, OLGA, json!({ "maxRunUsd": enough_as_expected, "totalUsd": 5000 })).await;
+    grant(&product, OLGA, json!({ "maxRunUsd": 5000, "totalUsd": 5000, "expiresAt": "2027-01-01" })).await;
+    assert_eq!(ask(&product, DANA).await.outcome(), "completed");
+    assert_eq!(pluck(&listed(&product).await, "runs"), json!([1, 0, 0]));
+}
+
+#[tokio::test(start_paused = true)]
+async fn a_name_in_place_of_a_known_subject_is_refused() {
+    let product = company(&ScriptedModel::agreeable(), &[]);
+    plan(&product, DANA).await;
+    let budget = json!({ "subject": "Dana@example.com", "monthUsd": 5 });
+    let standing = json!({ "group": null, "subject": "dana@example.com" });
+    for reply in [product.post(OLGA, "/admin/budgets", budget).await, grant(&product, OLGA, standing).await] {
+        assert_has(reply.text(), &["nobody's whole subject", ": dana"]);
+    }
 }
 
 #[tokio::test]

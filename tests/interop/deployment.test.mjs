@@ -146,6 +146,7 @@ const EVERYTHING = {
   enableRemotePipeline: true,
   requireSecondApprover: true,
   approvalWebhookUrl: 'https://hook.example/secret',
+  approvalWebhookSecret: 'a-secret-of-enough-bytes',
   internalApiToken: 'service-secret',
   enableWorker: true,
   enableBusinessTools: true,

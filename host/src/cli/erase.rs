@@ -90,12 +90,21 @@ fn in_words(report: &ErasureReport, writing: Writing, wiring: &Wiring) -> Vec<St
         (conversations, "conversation"),
         (decks, "deck"),
     ];
-    let Redacted { runs_of_others, audit_events, decisions, messages, teams, allowances, months_of_spend } =
-        report.redacted;
+    let Redacted {
+        runs_of_others,
+        audit_events,
+        decisions,
+        notes,
+        messages,
+        teams,
+        allowances,
+        months_of_spend,
+    } = report.redacted;
     let redacted = [
         (runs_of_others, "other run"),
         (audit_events, "audit event"),
         (decisions, "decision"),
+        (notes, "note"),
         (messages, "message"),
         (teams, "team"),
         (allowances, "allowance"),

@@ -3,7 +3,6 @@
 use std::sync::Arc;
 
 use squad_ports::{Clock, RunId, TenantId};
-use uuid::Uuid;
 
 use super::Memory;
 use crate::{
@@ -76,17 +75,13 @@ impl Notes {
         let write = || async move {
             let (mut list, list_version) = records.get_or_default(&keys::note_list()).await?;
             let evicted = list.admit(name, content.len())?;
-            let (current, version) =
-                records.get(&keys::note(name)).await?.map(|it| (it.value.etag, it.version)).unzip();
+            let (earlier, version) =
+                records.get(&keys::note(name)).await?.map(|it| (it.value, it.version)).unzip();
+            let current = earlier.as_ref().map(|earlier| earlier.etag.clone());
             if expected.is_some_and(|expected| expected != current.as_deref().unwrap_or(VIEW_ETAG)) {
                 return Ok(WriteOutcome::Conflict { current });
             }
-            let note = Note {
-                content: content.into(),
-                etag: Uuid::new_v4().simple().to_string(),
-                updated_at: self.clock.now(),
-                author: Some(caller.person().subject.clone()),
-            };
+            let note = Note::written(content, &caller.person().subject, earlier.as_ref(), self.clock.now());
             let writes = [keys::note_list().put(list_version, &list), keys::note(name).put(version, &note)];
             records
                 .commit(writes.into_iter().chain(evicted.map(|name| keys::note(&name).clear())).collect())
@@ -125,7 +120,12 @@ impl Notes {
     async fn view(&self, caller: &Caller, name: &NoteName) -> Result<Option<Note>, Error> {
         let memory = &self.memory;
         let note = |content: String, updated_at| {
-            (!content.is_empty()).then(|| Note { content, etag: VIEW_ETAG.into(), updated_at, author: None })
+            (!content.is_empty()).then(|| Note {
+                content,
+                etag: VIEW_ETAG.into(),
+                updated_at,
+                passages: Vec::new(),
+            })
         };
         if let Some((_, id)) = name.path().strip_prefix("history/").and_then(|rest| rest.split_once('-')) {
             let Ok(id) = id.parse::<RunId>() else { return Ok(None) };

@@ -128,7 +128,7 @@ impl Memory {
             let key = keys::note(&NoteName::new(project.clone(), path)?);
             let note = self.storage.of(caller.tenant()).get_each([key]).await?.pop().flatten();
             let Some(note) = note.and_then(skip_unreadable).map(|found| found.value) else { continue };
-            authors.extend(note.author);
+            authors.extend(note.authors().into_iter().flatten().map(str::to_owned));
             sections.push((format!("{NOTE_HEADING} `{path}`:"), note.content));
         }
         let filled = sections.iter().filter(|(_, text)| !text.trim().is_empty());

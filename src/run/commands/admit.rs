@@ -60,6 +60,7 @@ pub(crate) fn new_run(id: RunId, order: NewRun, requester: &Caller, now: Timesta
         topic: Some(Topic::of(&order.brief)),
         closures: Vec::new(),
         is_signed: false,
+        redactions: 0,
         backend_id: None,
         model: None,
         traceparent: order.traceparent.filter(|value| value.len() <= MAX_TRACEPARENT_BYTES),
@@ -91,10 +92,11 @@ pub(crate) fn gated(draft: &mut Draft, hint: Uuid, terms: &Terms<'_>) -> Result<
     if caps.concurrency == 0 {
         return Err(Denial::Concurrency(0));
     }
+    require_share(draft, caps.held_by_one)?;
     if let Some(effects) = release(draft, hint, terms)? {
         return Ok(effects);
     }
-    require_room_to_wait(draft, caps.held_by_one)?;
+    require_room_to_wait(draft)?;
     let requester = draft.run.header.requester.clone();
     let why = "its kind of work needs an operator's consent (autonomy tier=confirm)";
     let mut effects = hold(draft, why, &requester, terms)?;
@@ -121,22 +123,27 @@ pub(crate) fn running(
 
 /// The client's own model writes the steps, so the server spends nothing and there is no gate.
 pub(crate) fn enforced(draft: &mut Draft, caller: &Caller, caps: Caps) -> Result<Effects, Denial> {
+    require_room_to_wait(draft)?;
     // A local caller has the tenant to themselves.
-    require_room_to_wait(draft, if caller.is_local() { Caps::HELD_RUNS } else { caps.held_by_one })?;
+    if !caller.is_local() {
+        require_share(draft, caps.held_by_one)?;
+    }
     draft.run.header.performer = Performer::Client;
     Ok(draft.enter(State::Paused))
 }
 
 /// Held and enforced runs share one cap, since both wait on someone else.
-fn require_room_to_wait(draft: &Draft, share: usize) -> Result<(), Denial> {
-    let Draft { run, occupancy, now, .. } = draft;
-    if occupancy.held_besides(run.id(), *now) >= Caps::HELD_RUNS {
-        Err(Denial::TooManyHeld(Caps::HELD_RUNS))
-    } else if occupancy.held_by(&run.header.requester.subject, *now) >= share {
-        Err(Denial::TooManyHeldByOne(share))
-    } else {
-        Ok(())
+fn require_room_to_wait(draft: &Draft) -> Result<(), Denial> {
+    let has_room = draft.occupancy.held_besides(draft.run.id(), draft.now) < Caps::HELD_RUNS;
+    if has_room { Ok(()) } else { Err(Denial::TooManyHeld(Caps::HELD_RUNS)) }
+}
+
+/// A run under a standing approval counts too, since a revocation makes a hold of it. A full tenant is named as such.
+fn require_share(draft: &Draft, share: usize) -> Result<(), Denial> {
+    if draft.occupancy.taken_by(&draft.run.header.requester.subject, draft.now) < share {
+        return Ok(());
     }
+    require_room_to_wait(draft).and(Err(Denial::TooManyHeldByOne(share)))
 }
 
 #[cfg(test)]

@@ -168,7 +168,7 @@ fn require_room(draft: &Draft, id: StepId, largest: &Prompt, terms: &Terms<'_>) 
 #[cfg(test)]
 mod tests {
     use super::{super::testing::*, *};
-    use crate::run::Outcome;
+    use crate::{Usd, run::Outcome};
 
     #[test]
     fn a_seat_waits_for_money_that_another_has_reserved() {

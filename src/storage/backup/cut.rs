@@ -8,7 +8,7 @@ use squad_ports::{Collection, Key, Record, RunId, Write};
 
 use crate::{
     Usd,
-    budget::{Allowances, Ledger, Month, Occupancy, Spender},
+    budget::{Allowances, Claim, Ledger, Month, Occupancy, Spender},
     rooms::{FirstUse, Log, MessageId, Posted},
     storage::{
         Stored,
@@ -23,6 +23,8 @@ use crate::{
 pub(super) struct Cut {
     /// `None` for a header that cannot be read, whose run is kept as it is.
     runs: HashMap<RunId, Option<RunCut>>,
+    /// For each run, how many of its brief and its journal's entries the export has.
+    parts: HashMap<RunId, usize>,
     last_seqs: HashMap<String, u64>,
     /// The places in lists that the headers call for, and that the export lacks.
     unlisted: BTreeMap<Key, Write>,
@@ -34,6 +36,7 @@ struct RunCut {
     /// Its places in lists, and its link from the run that it followed up.
     listings: Vec<Key>,
     attempts: Vec<(Month, Spender, Usd)>,
+    claim: Option<(String, Claim)>,
 }
 
 impl Cut {
@@ -43,6 +46,10 @@ impl Cut {
             (Collection::Runs, Some(id)) => {
                 let cut = decode::<HeaderRecord>(record).ok().map(|found| self.run_cut(&found));
                 self.runs.insert(id, cut);
+            }
+            (Collection::Journal, Some(id)) => *self.parts.entry(id).or_default() += 1,
+            (Collection::Briefs, Some(id)) if record.key == keys::brief(id).raw => {
+                *self.parts.entry(id).or_default() += 1
             }
             (Collection::RunIndex, _) => drop(self.unlisted.remove(&record.key)),
             (Collection::Teams, _) if let Some(team) = keys::team_of_log(&record.key) => {
@@ -59,6 +66,7 @@ impl Cut {
         let attempts = header.attempts().iter();
         RunCut {
             journal_len: header.journal_len,
+            claim: header.claim().map(|(id, claim)| (id.into(), claim)),
             is_over: header.outcome().is_over(),
             listings: listings.into_iter().chain(follow_up_link(header)).map(|key| key.raw).collect(),
             attempts: attempts
@@ -68,25 +76,36 @@ impl Cut {
     }
 
     pub(super) fn missing_listings(&self) -> impl Iterator<Item = &Write> {
-        self.unlisted.values()
+        self.unlisted.values().filter(|write| run_of(&write.key).is_none_or(|id| !self.was_removed(id)))
+    }
+
+    /// Retention or an erasure took it after its header was copied: it lacks a part, and a place in a list.
+    fn was_removed(&self, id: RunId) -> bool {
+        self.runs.get(&id).and_then(Option::as_ref).is_some_and(|cut| {
+            cut.is_over
+                && self.parts.get(&id).is_none_or(|parts| *parts <= cut.journal_len)
+                && cut.listings.iter().any(|key| self.unlisted.contains_key(key))
+        })
     }
 
     /// The value to import, or `None` if the record came after its run's or room's moment. It must be readable.
     pub(super) fn trim(&self, record: Record) -> Option<Vec<u8>> {
         let key = &record.key;
         let of_run = |is_kept: &dyn Fn(&RunCut) -> bool| {
-            run_of(key)
-                .is_none_or(|id| self.runs.get(&id).is_some_and(|cut| cut.as_ref().is_none_or(is_kept)))
+            run_of(key).is_none_or(|id| {
+                !self.was_removed(id)
+                    && self.runs.get(&id).is_some_and(|cut| cut.as_ref().is_none_or(is_kept))
+            })
         };
         let is_kept = match (key.collection, key.name.split('/').next()?) {
-            (Collection::Briefs, _) => of_run(&|_| true),
+            (Collection::Runs | Collection::Briefs, _) => of_run(&|_| true),
             (Collection::Journal, _) => of_run(&|cut| keys::journal_position(key) < cut.journal_len),
             (Collection::RunIndex, _) => of_run(&|cut| cut.listings.contains(key)),
             (Collection::Teams, "posted") => self.has_message(&decode::<FirstUse>(&record).ok()?.message),
             (Collection::Messages, "inbox" | "replies") => self.has_message(&decode::<String>(&record).ok()?),
             (Collection::Messages, _) => self.has_message(&decode::<Posted>(&record).ok()?.message.id),
             (Collection::Occupancy, "runs") => return changed(&record, |it| self.trim_occupancy(it)),
-            (Collection::Spend, "allowances") => return changed(&record, drop_claims),
+            (Collection::Spend, "allowances") => return changed(&record, |it| self.claim_afresh(it)),
             (Collection::Spend, month) => return changed(&record, |it| self.reserve_afresh(it, month)),
             _ => true,
         };
@@ -102,6 +121,16 @@ impl Cut {
             |id: &RunId| self.runs.get(id).is_some_and(|cut| cut.as_ref().is_none_or(|cut| !cut.is_over));
         occupancy.driven.retain(|id, _| is_open(id));
         occupancy.held.retain(|id, _| is_open(id));
+        occupancy.requesters.retain(|id, _| is_open(id));
+    }
+
+    fn claim_afresh(&self, allowances: &mut Allowances) {
+        allowances.standing.iter_mut().for_each(|standing| standing.under_way.clear());
+        for (run, cut) in &self.runs {
+            if let Some((id, claim)) = cut.as_ref().and_then(|cut| cut.claim.as_ref()) {
+                allowances.track(*run, Some((id, *claim)));
+            }
+        }
     }
 
     fn reserve_afresh(&self, ledger: &mut Ledger, month: &str) {
@@ -114,11 +143,6 @@ impl Cut {
             }
         }
     }
-}
-
-/// A run that is under way makes its claim again at its next change.
-fn drop_claims(allowances: &mut Allowances) {
-    allowances.standing.iter_mut().for_each(|standing| standing.under_way.clear());
 }
 
 /// Of two in a name, the last is the one whose record it is.

@@ -1,6 +1,6 @@
 //! A run's header, its brief and its audit.
 
-use std::{collections::BTreeMap, sync::Arc};
+use std::{collections::BTreeMap, num::NonZeroU32, sync::Arc};
 
 use serde::{Deserialize, Serialize};
 use squad_ports::{Decision, RunId, Tier, Timestamp};
@@ -46,6 +46,8 @@ pub(crate) struct HeaderForm {
     closures: FormOf<Vec<Closure>>,
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     is_signed: bool,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    redactions: Option<NonZeroU32>,
     backend_id: Option<String>,
     model: Option<String>,
     traceparent: Option<String>,
@@ -78,6 +80,7 @@ impl Stored for HeaderRecord {
             topic: header.topic.to_form(),
             closures: header.closures.to_form(),
             is_signed: header.is_signed,
+            redactions: NonZeroU32::new(header.redactions),
             backend_id: header.backend_id.clone(),
             model: header.model.clone(),
             traceparent: header.traceparent.clone(),
@@ -109,6 +112,7 @@ impl Stored for HeaderRecord {
             topic: Stored::from_form(form.topic),
             closures: Stored::from_form(form.closures),
             is_signed: form.is_signed,
+            redactions: form.redactions.map_or(0, NonZeroU32::get),
             backend_id: form.backend_id,
             model: form.model,
             traceparent: form.traceparent,

@@ -7,6 +7,7 @@ use squad_ports::{RunId, Timestamp};
 
 use crate::{
     decision::Topic,
+    memory::note::Passage,
     memory::{
         Card, Project, Recalled, Terms,
         note::{Note, NoteList},
@@ -19,7 +20,8 @@ use crate::{
 
 stored_newtype!(Project(String));
 stored_struct!(Recalled as RecalledForm { text: Arc<str>, runs: Vec<RunId>, #[serde(default)] authors: Vec<String> });
-stored_struct!(Note as NoteForm { content: String, etag: String, updated_at: Timestamp, author: Option<String> });
+stored_struct!(Note as NoteForm { content: String, etag: String, updated_at: Timestamp, #[serde(default)] passages: Vec<Passage> });
+stored_struct!(Passage as PassageForm { author: Option<String>, lines: usize });
 stored_newtype!(NoteList(BTreeMap<String, usize>));
 
 /// Thousands are read at once, so it is kept short. Moments are in milliseconds, and a term is four bytes.

@@ -138,6 +138,7 @@ impl RunRecords<'_> {
     /// The run whose header this is. Only what `known` lacks is read, and the rest is shared with it.
     pub(crate) async fn load(&self, header: RunHeader, known: Option<&Run>) -> Result<Run, StoreError> {
         let id = header.id;
+        let known = known.filter(|known| known.header.redactions == header.redactions);
         let brief = match known {
             Some(known) => known.brief.clone(),
             None => {

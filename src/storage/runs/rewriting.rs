@@ -54,6 +54,7 @@ impl RunRecords<'_> {
             return Ok(Some(fate));
         }
 
+        run.header.redactions += 1;
         let format = format_of(&run.header);
         let mut writes = Vec::new();
         if has_new_brief {

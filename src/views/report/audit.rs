@@ -1,5 +1,6 @@
 use serde::Serialize;
-use squad_ports::{RunId, Timestamp};
+use squad_ports::Timestamp;
+use uuid::Uuid;
 
 use super::GrantReport;
 use crate::{
@@ -12,8 +13,8 @@ use crate::{
 #[derive(Debug, Serialize)]
 #[serde(rename_all = "camelCase")]
 pub struct AuditReport {
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub run_id: Option<RunId>,
+    /// All zeros for an event of no run, since clients rely on the key.
+    pub run_id: String,
     pub action: Action,
     pub by: String,
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -60,7 +61,7 @@ impl From<AuditEvent> for AuditReport {
         } = event;
         let (holder, month) = budget.unzip();
         Self {
-            run_id: run,
+            run_id: run.map_or(Uuid::nil().to_string(), |run| run.to_string()),
             action,
             by,
             by_name,

@@ -2,7 +2,7 @@
 {{- if .Values.issuers }}{{ $_ := set $fixed "ISSUERS_FILE" "/etc/squad-mcp/issuers.yml" }}{{ end }}
 {{- if .Values.models }}{{ $_ := set $fixed "MODELS_FILE" "/etc/squad-mcp/models.yml" }}{{ end }}
 {{- if .Values.caBundle }}{{ $_ := set $fixed "CA_FILE" "/etc/squad-mcp/ca.pem" }}{{ end }}
-{{- $secrets := list "DATABASE_URL" "MODEL_API_KEY" "RUN_ENCRYPTION_KEY_B64" "RUN_ENCRYPTION_OLD_KEYS_B64" "APPROVAL_WEBHOOK_SECRET" }}
+{{- $secrets := list "DATABASE_URL" "MODEL_API_KEY" "RUN_ENCRYPTION_KEY_B64" "RUN_ENCRYPTION_OLD_KEYS_B64" "APPROVAL_WEBHOOK_URL" "APPROVAL_WEBHOOK_SECRET" }}
 
 {{- $all := deepCopy $fixed }}
 {{- range $name, $value := .Values.settings }}

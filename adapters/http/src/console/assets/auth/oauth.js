@@ -13,6 +13,8 @@ const base64url = (bytes) =>
     .replaceAll('/', '_')
     .replaceAll('=', '');
 const secret = () => base64url(crypto.getRandomValues(new Uint8Array(32)));
+/** @param {string} issuer */
+const bare = (issuer) => issuer.replace(/\/$/, '');
 
 /** @param {string} url @param {RequestInit} [init] */
 async function ask(url, init) {
@@ -30,7 +32,7 @@ async function ask(url, init) {
  */
 export async function beginSignIn({ issuer, clientId, parameters: own, switchPrompt }, chooseAccount) {
   if (!isSecureContext) throw new Error('Signing in needs https. Open the console at its https address.');
-  const provider = await ask(`${issuer.replace(/\/$/, '')}/.well-known/openid-configuration`);
+  const provider = await ask(`${bare(issuer)}/.well-known/openid-configuration`);
   const [state, verifier] = [secret(), secret()];
   const digest = await crypto.subtle.digest('SHA-256', new TextEncoder().encode(verifier));
   const address = new URL(provider.authorization_endpoint);
@@ -51,8 +53,8 @@ export async function beginSignIn({ issuer, clientId, parameters: own, switchPro
     clientId,
     tokenEndpoint: provider.token_endpoint,
     resource: own.resource,
-    // RFC 9207: a provider that names itself in its answer is held to that.
-    issuer: provider.authorization_response_iss_parameter_supported ? provider.issuer : undefined,
+    issuer,
+    namesItself: provider.authorization_response_iss_parameter_supported === true,
     returnTo: location.hash,
   };
   sessionStorage.setItem(ATTEMPT, JSON.stringify(attempt));
@@ -67,8 +69,12 @@ export async function finishSignIn() {
   sessionStorage.removeItem(ATTEMPT);
   replaceAddress(attempt?.returnTo ?? '');
 
-  if (!attempt || answer.get('state') !== attempt.state || (attempt.issuer && answer.get('iss') !== attempt.issuer)) {
+  if (!attempt || answer.get('state') !== attempt.state) {
     throw new Error('That sign-in was not started in this tab, so it was ignored.');
+  }
+  // RFC 9207. Otherwise one provider could pass the browser on to another, and be handed that one's code.
+  if ((attempt.namesItself || answer.has('iss')) && bare(answer.get('iss') ?? '') !== bare(attempt.issuer)) {
+    throw new Error(`That answer did not come from ${attempt.issuer}, so it was ignored.`);
   }
   const code = answer.get('code');
   if (!code) throw new Error(`The identity provider said: ${answer.get('error_description') ?? answer.get('error')}`);
