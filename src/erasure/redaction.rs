@@ -97,7 +97,8 @@ impl Redaction {
     pub(super) fn run(&self, run: &mut Run) {
         self.header(&mut run.header);
         if let Some(recalled) = &mut run.brief.recalled {
-            recalled.forget(&self.subject, &self.waived);
+            let raised = Vec::from_iter(self.findings.iter().map(|(id, _)| id.as_str()));
+            recalled.forget(&self.subject, &self.waived, &raised);
         }
         let said = self.feedback.get(&run.header.id).map_or(&[][..], Vec::as_slice);
         let mut phrases = self.take_carried_findings(run);

@@ -34,17 +34,21 @@ pub struct Recalled {
 impl Recalled {
     pub const MAX_BYTES: usize = 8_000;
 
-    /// Leaves out its notes if one is by `subject`, and the reason for waiving each of the conditions `waived`.
-    pub(crate) fn forget(&mut self, subject: &str, waived: &HashSet<String>) {
+    /// Leaves out its notes if one is by `subject`, the reason for waiving each of the conditions `waived`, and the
+    /// conditions that were `raised` on their runs.
+    pub(crate) fn forget(&mut self, subject: &str, waived: &HashSet<String>, raised: &[&str]) {
         let mut text = &*self.text;
         if self.authors.iter().any(|author| author == subject) {
             text = text.split(NOTE_HEADING).next().unwrap_or_default();
             self.authors.clear();
         }
-        let lines = text.split('\n').map(|line| match line.split_once(REASON) {
-            Some((condition, _)) if waived.iter().any(|id| condition.contains(id)) => condition,
-            _ => line,
-        });
+        let lines =
+            text.split('\n').filter(|line| !raised.iter().any(|id| line.contains(id))).map(|line| match line
+                .split_once(REASON)
+            {
+                Some((condition, _)) if waived.iter().any(|id| condition.contains(id)) => condition,
+                _ => line,
+            });
         self.text = Vec::from_iter(lines).join("\n").into();
     }
 }

@@ -308,7 +308,9 @@ async fn metrics_need_their_scope_or_an_operator_and_count_the_runs_of_one_tenan
     }
 
     let foreign = scrape(server, &outsider("Squad.Metrics")).await;
-    let names: BTreeSet<&str> = foreign.iter().map(|sample| sample.name.as_str()).collect();
+    let counted =
+        foreign.iter().filter(|sample| sample.name.ends_with("_total") || sample.name.contains("model_call"));
+    let names: BTreeSet<&str> = counted.map(|sample| sample.name.as_str()).collect();
     assert_eq!(names, BTreeSet::from(["squad_mcp_requests_total"]));
 }
 

@@ -186,7 +186,7 @@ async fn one_concurrency_limit_holds_across_replicas_and_approved_runs_queue() {
 
 #[tokio::test(start_paused = true)]
 async fn a_tenant_holds_a_hundred_runs_at_most() {
-    let product = Product::new(&ScriptedModel::agreeable(), &[]);
+    let product = Product::new(&ScriptedModel::agreeable(), &[("HELD_RUNS_PER_PERSON", "100")]);
     let results =
         join_all((0..101).map(|_| product.call(REQUESTER, "squad_run", json!({ "request": "x" })))).await;
     assert_eq!((count(&results, "held"), count(&results, "held_run_cap")), (100, 1));
