@@ -6,16 +6,16 @@ use futures::future::join_all;
 use serde_json::{Value, json};
 use squad_core::storage::backup::{Export, Exported, Import};
 use squad_memory::MemoryStore;
-use squad_ports::{Key, Partition, StoreError};
+use squad_ports::{Collection, Key, Partition, Record, StoreError};
 
-use super::support::plan;
+use super::support::{DANA, DEV, OLGA, company, erase, plan};
 use crate::{
     harness::{
         NO_TRIAGE, PAYMENTS,
         issuer::Issuer,
-        json::pluck,
+        json::{assert_includes, pluck},
         loopback::{Loopback, eventually},
-        model::ScriptedModel,
+        model::{LATENCY, ScriptedModel},
         process::{Program, Running},
         product::{Api, OPERATOR, Product},
         store::Mishap,
@@ -97,6 +97,81 @@ async fn thirty_backups_of_a_busy_file_store_succeed() {
     back_up_while_busy(&program, &program.serve().await, 30).await;
 }
 
+type Copied = Vec<(Partition, Record)>;
+
+async fn piecemeal_copy(product: &Product, trip: Duration) -> Copied {
+    let slow = product.replica_with_mishaps(&[], move |_| Some(Mishap::Delay(trip)));
+    let export = Export::open(slow.squad.storage()).await.unwrap();
+    assert!(export.is_piecemeal());
+    let mut records = Vec::new();
+    let keep = |partition: &Partition, record| {
+        records.push((partition.clone(), record));
+        Ok::<_, StoreError>(())
+    };
+    let in_clear = |_: &Partition, _: &Key, value| Ok(value);
+    assert!(export.visit(&in_clear, keep).await.unwrap().is_empty());
+    records
+}
+
+/// A copy in which `event` falls between the headers of the runs and all that follows them.
+async fn overtaken_copy(product: &Product, event: impl Future<Output = ()>) -> Copied {
+    let is_early = |(_, record): &(Partition, Record)| {
+        matches!(record.key.collection, Collection::Approvals | Collection::Runs)
+    };
+    let before = piecemeal_copy(product, Duration::ZERO).await;
+    event.await;
+    let after = piecemeal_copy(product, Duration::ZERO).await;
+    before.into_iter().filter(is_early).chain(after.into_iter().filter(|it| !is_early(it))).collect()
+}
+
+async fn restore(product: &Product, settings: &[(&str, &str)], records: &Copied) -> Product {
+    let restored = product.replica(settings, |ports| ports.store = Some(Arc::new(MemoryStore::default())));
+    let exported = || {
+        records.iter().cloned().map(|(partition, record)| Exported {
+            partition,
+            key: record.key,
+            value: record.value,
+        })
+    };
+    let in_clear = |_: &Partition, _: &Key, value| Ok(value);
+    let mut import = Import::new(restored.squad.storage(), &in_clear);
+    exported().for_each(|record| import.survey(record));
+    for record in exported() {
+        import.add(record).await.unwrap();
+    }
+    assert!(import.finish().await.unwrap().left_out > 0, "the copy was overtaken");
+    restored
+}
+
+#[tokio::test(start_paused = true)]
+async fn a_run_that_began_during_the_copy_keeps_no_claim_on_a_standing_approval() {
+    let product = company(&ScriptedModel::agreeable(), &[]);
+    let terms = json!({ "group": "developers", "maxRunUsd": 10, "totalUsd": 10, "expiresAt": "2026-03-31" });
+    product.post(OLGA, "/admin/standing", terms).await;
+    let begin = async {
+        let asking = product.call(DANA, "squad_run", json!({ "request": PAYMENTS }));
+        assert!(tokio::time::timeout(LATENCY / 2, asking).await.is_err());
+        let listed = product.get(OLGA, "/admin/standing").await.json;
+        assert_includes(&listed, json!({ "standing": [{ "reservedUsd": 1 }] }));
+    };
+
+    let restored = restore(&product, &[], &overtaken_copy(&product, begin).await).await;
+    assert_eq!(assert_restored(&restored, OLGA).await, 0);
+    let listed = restored.get(OLGA, "/admin/standing").await.json;
+    assert_includes(&listed, json!({ "standing": [{ "reservedUsd": 0, "remainingUsd": 10 }] }));
+}
+
+#[tokio::test(start_paused = true)]
+async fn a_run_that_was_removed_during_the_copy_stays_removed() {
+    let product = company(&ScriptedModel::agreeable(), &[]);
+    plan(&product, DANA).await;
+    let kept = plan(&product, DEV).await.run_id();
+
+    let restored = restore(&product, &[], &overtaken_copy(&product, erase(&product, "dana")).await).await;
+    assert_eq!(assert_restored(&restored, OLGA).await, 1);
+    assert_eq!(all_runs(&restored, OLGA).await[0]["runId"], kept);
+}
+
 #[tokio::test(start_paused = true)]
 async fn without_a_snapshot_a_slow_copy_of_runs_and_rooms_still_restores() {
     let settings =
@@ -121,41 +196,16 @@ async fn without_a_snapshot_a_slow_copy_of_runs_and_rooms_still_restores() {
                 tokio::time::sleep(Duration::from_millis(trip_ms * 2)).await;
             }
         };
-        let slow =
-            product.replica_with_mishaps(&[], move |_| Some(Mishap::Delay(Duration::from_millis(trip_ms))));
-        let in_clear = |_: &Partition, _: &Key, value| Ok(value);
-        let mut records = Vec::new();
         let copy = async {
             tokio::time::sleep(Duration::from_secs(4)).await;
-            let export = Export::open(slow.squad.storage()).await.unwrap();
-            assert!(export.is_piecemeal());
-            let keep = |partition: &Partition, record| {
-                records.push((partition.clone(), record));
-                Ok::<_, StoreError>(())
-            };
-            export.visit(&in_clear, keep).await.unwrap()
+            piecemeal_copy(&product, Duration::from_millis(trip_ms)).await
         };
-        tokio::select! {
-            damaged = copy => assert!(damaged.is_empty()),
+        let records = tokio::select! {
+            records = copy => records,
             () = load => unreachable!(),
-        }
-
-        let restored =
-            product.replica(&settings, |ports| ports.store = Some(Arc::new(MemoryStore::default())));
-        let exported = || {
-            records.iter().cloned().map(|(partition, record)| Exported {
-                partition,
-                key: record.key,
-                value: record.value,
-            })
         };
-        let mut import = Import::new(restored.squad.storage(), &in_clear);
-        exported().for_each(|record| import.survey(record));
-        for record in exported() {
-            import.add(record).await.unwrap();
-        }
-        assert!(import.finish().await.unwrap().left_out > 0, "the copy was overtaken");
 
+        let restored = restore(&product, &settings, &records).await;
         let restored = restored.working();
         assert_restored(&restored, OPERATOR).await;
         post(&restored, 1_000).await;

@@ -5,13 +5,15 @@ use std::fs;
 use base64::{Engine, prelude::BASE64_STANDARD};
 use serde_json::{Value, json};
 
+use super::support::{DANA, OLGA, OMAR, company, erase};
 use crate::{
     features::support::assert_lacks,
     harness::{
-        assert_has,
+        PAYMENTS, assert_has,
         issuer::{Issuer, OTHER_TENANT, TENANT, token},
         json::{assert_includes, pluck},
         loopback::{Loopback, never, streamed},
+        model::{ScriptedModel, ballot, says},
         process::{Program, Running},
         product::{Api, ToolResult},
     },
@@ -336,4 +338,28 @@ async fn a_shared_note_loses_only_their_lines() {
     let read =
         office.call(&bob(), "squad_memory_read", json!({ "project": "shop", "path": "decisions" })).await;
     assert_eq!(read.data["content"], "Use queues\nShip on Monday");
+}
+
+#[tokio::test(start_paused = true)]
+async fn a_waived_condition_that_repeated_their_words_stays_waived() {
+    let feedback = "Keep the zebra in its pen until Monday";
+    let model = ScriptedModel::with("security:ballot", [says(&ballot("Conditional", &[feedback]))]);
+    let product = company(&model, &[]);
+    let request = json!({ "request": PAYMENTS, "mode": "interactive" });
+    let run = product.call(DANA, "squad_run", request).await.run_id();
+    product.admin(OMAR, "approve", &run).await;
+    product.settled(DANA, &run).await;
+    product.call(OLGA, "squad_continue", json!({ "runId": run, "feedback": feedback })).await;
+    while product.settled(DANA, &run).await.outcome() == "paused" {
+        product.call(DANA, "squad_continue", json!({ "runId": run })).await;
+    }
+    let open = product.get(OMAR, "/admin/conditions").await.json;
+    let waiver =
+        json!({ "runId": run, "id": open["conditions"][0]["id"], "status": "waived", "comment": "Fenced" });
+    assert_eq!(product.post(OMAR, "/admin/conditions", waiver).await.status, 200);
+
+    erase(&product, "olga").await;
+    assert_lacks(&product.get(OMAR, &format!("/admin/runs/{run}")).await.text(), &["zebra"]);
+    let listed = product.get(OMAR, "/admin/conditions").await.json;
+    assert_includes(&listed, json!({ "conditions": [{ "title": "(erased)", "status": "waived" }] }));
 }

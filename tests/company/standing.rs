@@ -1,7 +1,15 @@
-use std::{collections::HashSet, sync::Mutex, time::Duration};
+use std::{
+    collections::HashSet,
+    sync::{
+        Mutex,
+        atomic::{AtomicBool, Ordering},
+    },
+    time::Duration,
+};
 
 use futures::future::join_all;
 use serde_json::{Value, json};
+use squad_ports::Collection;
 
 use super::support::{DANA, DEV, OLGA, OMAR, RITA, STRANGER, ask, company, plan, with};
 use crate::harness::{
@@ -10,6 +18,7 @@ use crate::harness::{
     model::{LATENCY, ScriptedModel, says},
     process::Program,
     product::{Api, Product, Reply},
+    store::Mishap,
 };
 
 async fn grant(product: &Product, token: &str, changes: Value) -> Reply {
@@ -72,6 +81,19 @@ async fn only_an_operator_of_the_tenant_grants_lists_or_revokes() {
     assert_eq!(product.get(STRANGER, "/admin/standing").await.json, json!({ "standing": [] }));
     let revoked = product.post(STRANGER, "/admin/standing/revoke", json!({ "id": id })).await;
     assert_eq!(revoked.problem(), (404, "allowance_not_found"));
+}
+
+#[tokio::test(start_paused = true)]
+async fn a_grant_whose_reply_the_store_lost_is_made_once() {
+    let product = company(&ScriptedModel::agreeable(), &[]);
+    let is_first = AtomicBool::new(true);
+    let unlucky = product.replica_with_mishaps(&[], move |trip| {
+        let is_grant = trip.is_write() && trip.touches(Collection::Spend);
+        (is_grant && is_first.swap(false, Ordering::Relaxed)).then_some(Mishap::LosesReply)
+    });
+    let id = grant(&unlucky, OLGA, json!({})).await.json["id"].take();
+    assert_eq!(pluck(&listed(&product).await, "id"), json!([id]));
+    assert_eq!(pluck(&product.get(OLGA, "/admin/audit").await.json["events"], "action"), json!(["granted"]));
 }
 
 #[tokio::test(start_paused = true)]

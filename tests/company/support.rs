@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use serde_json::{Value, json};
-use squad_core::{OPERATE, READ};
+use squad_core::{Caller, OPERATE, READ, storage::Writing};
 use squad_ports::{AuthError, Identity, IdentityProvider, async_trait};
 
 use crate::{
@@ -67,6 +67,12 @@ pub async fn ask(product: &impl Api, token: &str) -> ToolResult {
 
 pub async fn plan(product: &impl Api, token: &str) -> ToolResult {
     product.call(token, "squad_plan", json!({ "request": "Plan it" })).await
+}
+
+pub async fn erase(product: &Product, subject: &str) {
+    let operator = Caller::local("home".parse().unwrap(), "root");
+    let report = product.squad.erasure().erase(&operator, subject, Writing::Real).await.unwrap();
+    assert!(!report.found_nothing());
 }
 
 /// `base`, with `changes` laid over it.
