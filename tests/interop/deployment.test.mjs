@@ -215,7 +215,7 @@ test('secrets stay out of the revision, and changing one makes a new revision', 
   const { unusedSecretValue, ...parameters } = template.parameters;
   assert.equal(unusedSecretValue.type, 'securestring');
   const secure = Object.keys(parameters).filter((name) => parameters[name].type === 'securestring');
-  assert.equal(secure.length, 5);
+  assert.equal(secure.length, 6);
   for (const name of secure) {
     assert.ok(!revision(EVERYTHING).includes(EVERYTHING[name]), name);
     assert.notEqual(revision({ ...EVERYTHING, [name]: key(9) }), revision(EVERYTHING), name);
