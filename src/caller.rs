@@ -83,6 +83,14 @@ impl Caller {
         Self { groups: groups.into_iter().collect(), ..self }
     }
 
+    /// The same person with their scopes alone, who sees and steers only their own runs.
+    pub fn without_roles(mut self) -> Self {
+        if let Access::Remote { operator, reader, .. } = &mut self.access {
+            (*operator, *reader) = (false, false);
+        }
+        self
+    }
+
     pub(crate) fn groups(&self) -> &[String] {
         &self.groups
     }

@@ -142,7 +142,15 @@ mod company {
     mod provider;
     mod signals;
     mod standing;
-    mod support;
+    pub mod support;
+}
+
+/// What the console asks of the server: a person's own runs, searches, and a record's grounds.
+mod console {
+    mod history;
+    mod own;
+    mod record;
+    mod steps;
 }
 
 /// What the first release promised: its library, its tools and flags, and its stores.

@@ -6,6 +6,7 @@ mod call;
 mod cleaner;
 mod driver;
 mod drivers;
+mod filter;
 mod following;
 mod granting;
 mod group_commit;
@@ -26,8 +27,9 @@ mod worker;
 use std::sync::Arc;
 
 pub(crate) use driver::GRACE;
+pub use filter::{Period, RunFilter, VerdictFilter, Words};
 pub use granting::Granting;
-pub use oversight::{Oversight, PageRequest, RunFilter};
+pub use oversight::{Oversight, PageRequest};
 pub use queues::{QueueDepths, Queues};
 pub(crate) use retention::Retention;
 pub use runs::Runs;

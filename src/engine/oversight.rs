@@ -1,20 +1,23 @@
-//! What readers and operators read: runs and, for operators alone, spend and the audit.
+//! What people read: the runs that they may see and, for operators alone, spend and the audit.
 
 use std::{collections::HashSet, sync::Arc};
 
 use squad_ports::{BadRecord, Clock, DeckRenderer, Key, MAX_KEY_BYTES, RunId, StoreError};
 
-use super::{holds::Holds, watch::Watches};
+use super::{
+    filter::{Period, RunFilter, Words},
+    holds::Holds,
+    watch::Watches,
+};
 use crate::{
-    Caller, Error, Policy,
+    Brief, Caller, Error, Policy,
     budget::Month,
-    council::Verdict,
     decision::Tracked,
-    run::{AuditEvent, Outcome, Run, RunHeader, RunName},
+    run::{AuditEvent, Run, RunHeader, RunName, Situation},
     storage::{Entry, RecordRange, Storage, Stored, keys, runs::Outline},
     sync::Cores,
     views::export::{Export, Format},
-    views::report::{AuditReport, ConditionReport, Page, RunDetail, RunSummary, SpendReport},
+    views::report::{AuditReport, ConditionReport, Page, RecordReport, RunDetail, RunSummary, SpendReport},
 };
 
 pub struct Oversight {
@@ -27,41 +30,28 @@ pub struct Oversight {
     pub(super) clock: Arc<dyn Clock>,
 }
 
-/// Which runs to list.
-#[derive(Debug, Clone, Copy, Default)]
-pub struct RunFilter {
-    pub outcome: Option<Outcome>,
-    pub verdict: Option<Verdict>,
-}
-
 /// Which part of a list, newest first.
 #[derive(Debug, Clone)]
 pub struct PageRequest<'a> {
-    pub month: Option<Month>,
+    pub period: Period,
     pub cursor: Option<&'a str>,
     pub limit: usize,
-}
-
-impl RunFilter {
-    fn admits(self, run: &RunHeader) -> bool {
-        self.outcome.is_none_or(|outcome| outcome == run.outcome())
-            && self.verdict.is_none_or(|verdict| Some(verdict) == run.verdict)
-    }
 }
 
 impl Oversight {
     pub const DEFAULT_PAGE: usize = 50;
     pub const LARGEST_PAGE: usize = 200;
 
-    /// Looks at `limit` runs, newest first. Under a filter by verdict, a page can be short and still not the last.
+    /// Looks at `limit` runs, newest first. Unless it is a reader's and by outcome alone, a page can be short and still not the last.
     pub async fn list(
         &self,
         reader: &Caller,
-        filter: RunFilter,
+        filter: &RunFilter,
         request: PageRequest<'_>,
     ) -> Result<Page<RunSummary>, Error> {
         let tenant = reader.tenant();
-        let (listings, next_cursor) = self.page(reader, &keys::index(filter.outcome), request).await?;
+        let (listings, next_cursor) =
+            self.page(reader, &keys::index(filter.indexed_outcome()), request).await?;
         let ids: Vec<RunId> =
             listings.iter().filter_map(|listing| keys::indexed_run(key_of(listing))).collect();
         let mut summaries: Vec<Result<RunSummary, BadRecord>> = Vec::new();
@@ -76,22 +66,77 @@ impl Oversight {
                 header => header,
             };
             match header {
-                Ok(header) if filter.admits(&header) => {
-                    summaries.push(Ok(RunSummary::new(
-                        &header,
-                        &self.storage.runs(tenant).signature_of(&header).await?,
-                    )));
+                Ok(header) => {
+                    summaries.extend(self.summary_if_admitted(reader, filter, header).await?.map(Ok))
                 }
-                Ok(_) => {}
-                Err(bad) => summaries.push(Err(bad)),
+                // Nobody can tell whose it is.
+                Err(bad) => summaries.extend(reader.is_reader().then_some(Err(bad))),
             }
         }
         Ok(Page { next_cursor, ..Page::of(summaries) })
     }
 
+    async fn summary_if_admitted(
+        &self,
+        reader: &Caller,
+        filter: &RunFilter,
+        header: RunHeader,
+    ) -> Result<Option<RunSummary>, Error> {
+        if !reader.may_see(&header.requester) || !filter.admits(&header) {
+            return Ok(None);
+        }
+        let runs = self.storage.runs(reader.tenant());
+        let outline = if Situation::needs_journal(&header) {
+            runs.readable_outline(header.clone()).await?
+        } else {
+            None
+        };
+        let situation = Situation::of(&header, outline.as_ref().map(|outline| &outline.journal));
+        if filter.situation.is_some_and(|wanted| Some(wanted) != situation) {
+            return Ok(None);
+        }
+        if let Some(words) = &filter.text
+            && !self.mentions(reader, &header, words).await?
+        {
+            return Ok(None);
+        }
+        Ok(Some(RunSummary::new(&header, &runs.signature_of(&header).await?, situation)))
+    }
+
+    /// It reads no more of the run than it must.
+    async fn mentions(&self, reader: &Caller, header: &RunHeader, words: &Words) -> Result<bool, Error> {
+        let runs = self.storage.runs(reader.tenant());
+        let Some(words) = words.without_start_of(&header.id.to_string()).missing_from([&*header.title])
+        else {
+            return Ok(true);
+        };
+        let brief = runs.readable_brief(header.id).await?;
+        let Some(words) = words.missing_from(brief.as_ref().map(Brief::request)) else { return Ok(true) };
+        if header.verdict.is_none() {
+            return Ok(false);
+        }
+        let Some(Outline { header, journal, .. }) = runs.readable_outline(header.clone()).await? else {
+            return Ok(false);
+        };
+        let conditions = Tracked::all(&header, &journal, &[]);
+        let texts = conditions.iter().flat_map(|it| [&*it.condition.title, &it.condition.path]);
+        Ok(words.missing_from(texts).is_none())
+    }
+
     pub async fn inspect(&self, reader: &Caller, id: RunId) -> Result<RunDetail, Error> {
         let (run, audit) = self.with_audit(reader, id).await?;
         Ok(self.cores.run(reader.tenant(), run.text_bytes(), move || RunDetail::new(&run, audit)).await)
+    }
+
+    pub async fn inspect_with_record(
+        &self,
+        reader: &Caller,
+        id: RunId,
+    ) -> Result<(RunDetail, RecordReport), Error> {
+        let (run, audit) = self.with_audit(reader, id).await?;
+        let text_bytes = run.text_bytes();
+        let report = move || (RunDetail::new(&run, audit), RecordReport::of(&run));
+        Ok(self.cores.run(reader.tenant(), text_bytes, report).await)
     }
 
     pub async fn export(&self, reader: &Caller, id: RunId, format: Format) -> Result<Export, Error> {
@@ -106,7 +151,6 @@ impl Oversight {
     }
 
     async fn with_audit(&self, reader: &Caller, id: RunId) -> Result<(Run, Page<AuditEvent>), Error> {
-        reader.require_reader()?;
         let tenant = reader.tenant();
         let header = self.holds.resolve(tenant, self.storage.header_for(reader, id).await?).await?;
         let mut run = self.watches.load(tenant, header).await?;
@@ -135,9 +179,15 @@ impl Oversight {
         let mut listed = HashSet::new();
         let mut reports = Vec::new();
         for header in headers {
-            let Ok(header) = header.map_err(|bad| unreadable.push(bad)) else { continue };
+            let Ok(header) = header.map_err(|bad| unreadable.extend(reader.is_reader().then_some(bad)))
+            else {
+                continue;
+            };
             let id = header.id;
-            if header.verdict.is_none() || !runs.follow_ups(id).await?.is_empty() {
+            if !reader.may_see(&header.requester)
+                || header.verdict.is_none()
+                || !runs.follow_ups(id).await?.is_empty()
+            {
                 continue;
             }
             let Outline { header, journal, signature } = match runs.outline(header).await {
@@ -151,8 +201,11 @@ impl Oversight {
             conditions.retain(|it| {
                 header.topic.is_none_or(|topic| listed.insert((topic, it.condition.id.clone())))
             });
-            reports
-                .extend(conditions.into_iter().map(|it| Ok(ConditionReport::new(&header, &signature, it))));
+            let first_raised = runs.first_raised(&header).await?;
+            reports.extend(conditions.into_iter().map(|it| {
+                let first_raised_at = first_raised.get(&it.condition.id).copied();
+                Ok(ConditionReport { first_raised_at, ..ConditionReport::new(&header, &signature, it) })
+            }));
         }
         Ok(Page { next_cursor, ..Page::of(reports.into_iter().chain(unreadable.into_iter().map(Err))) })
     }
@@ -181,9 +234,8 @@ impl Oversight {
         &self,
         reader: &Caller,
         range: &RecordRange<T>,
-        PageRequest { month, cursor, limit }: PageRequest<'_>,
+        PageRequest { period, cursor, limit }: PageRequest<'_>,
     ) -> Result<(Vec<Entry<T>>, Option<String>), Error> {
-        reader.require_reader()?;
         if !(1..=Self::LARGEST_PAGE).contains(&limit) {
             return Err(Error::Invalid(format!("`limit` must be from 1 to {}", Self::LARGEST_PAGE)));
         }
@@ -194,10 +246,10 @@ impl Oversight {
         if !cursor.is_none_or(is_ours) {
             return Err(Error::Invalid("`cursor` must be the `nextCursor` of an earlier page".into()));
         }
-        let bounds = month.map(|month| month.bounds().map(keys::newest_first));
-        let after = cursor.max(bounds.as_ref().map(|[_, last]| last.as_str()));
+        let [before_first, last] = [period.after, period.last].map(|bound| bound.map(keys::newest_first));
+        let after = cursor.max(last.as_deref());
         let mut walk = self.storage.of(reader.tenant()).walk(range).after(after.map(|name| range.key(name)));
-        if let Some([before_first, _]) = &bounds {
+        if let Some(before_first) = &before_first {
             walk = walk.before(range.key(before_first));
         }
         let mut entries = walk.at_most(limit + 1).entries().await?;

@@ -6,8 +6,8 @@ use std::{
 };
 
 use super::{
-    Carried, Challenge, Check, Earlier, FollowUp, Raised, Room, Ruling, SeatAnswer, Severity, Whereabouts,
-    recheck,
+    Carried, Challenge, Check, Earlier, FollowUp, Place, Raised, Room, Ruling, SeatAnswer, Severity,
+    Whereabouts, recheck,
 };
 use crate::{
     Role,
@@ -114,6 +114,17 @@ impl Finding {
 
     pub fn operators_waiver(&self) -> Option<&Closure> {
         if let Some(Waiving::Granted(closure)) = &self.waiving { Some(closure) } else { None }
+    }
+
+    /// The path and the words on which its refutation or its fix rests.
+    pub fn evidence(&self) -> Option<(&str, &Place)> {
+        match (self.ruling.as_ref().map(|ruling| &ruling.challenge), &self.carried) {
+            (Some(Challenge::Refuted { path, place }), _)
+            | (_, Some(Carried { follow_up: FollowUp::Fixed { evidence: Some((path, place)), .. }, .. })) => {
+                Some((path, place))
+            }
+            _ => None,
+        }
     }
 
     pub fn lowering(&self) -> Option<Lowering> {

@@ -21,6 +21,7 @@ mod seating;
 mod service;
 mod sources;
 mod subject;
+mod surroundings;
 mod turn;
 
 use std::{borrow::Cow, collections::BTreeMap};
@@ -44,6 +45,7 @@ pub use seat::{LOOKUP_TURNS, SeatAnswer};
 pub(crate) use service::AnswerChecker;
 pub use service::{Judges, ReviewOrder, Reviews, Selection};
 pub use subject::{Kind, Subject, shown_path};
+pub use surroundings::{ShownLine, Surroundings};
 
 use crate::{Cast, Persona, Uncast, board::Standard, run::Plan};
 

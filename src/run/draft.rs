@@ -77,7 +77,11 @@ impl Draft {
     #[must_use]
     pub(super) fn write_off_attempts(&mut self) -> Effects {
         let attempts = self.run.header.attempts().to_vec();
-        attempts.iter().map(|attempt| self.charge(attempt, attempt.worst_case)).collect()
+        let write_off = |attempt: &Attempt| {
+            self.run.header.add_unanswered(attempt.step, attempt.worst_case.cost);
+            self.charge(attempt, attempt.worst_case)
+        };
+        attempts.iter().map(write_off).collect()
     }
 
     /// Asks the roster again for each unfinished step whose persona has left the cast.

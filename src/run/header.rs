@@ -41,6 +41,8 @@ pub struct RunHeader {
     pub cleared_wave: usize,
     /// Every settled attempt, answered or not.
     pub usage: Usage,
+    /// By step, the cost of those attempts that left no answer in the journal. Old runs do not say.
+    pub unanswered: BTreeMap<StepId, Usd>,
     /// A copy of what the journal gives, for lists.
     pub verdict: Option<Verdict>,
     /// Old runs do not say.
@@ -203,6 +205,13 @@ impl RunHeader {
         let id = self.activity().and(self.standing())?;
         let expected = self.gate.as_ref()?.quote.expected.unwrap_or_default() - self.usage.cost;
         Some((id, Claim { reserved: self.reserved(), expected }))
+    }
+
+    /// Books `cost`, which is part of its usage already, to `step`.
+    pub(super) fn add_unanswered(&mut self, step: StepId, cost: Usd) {
+        if cost > Usd::default() {
+            *self.unanswered.entry(step).or_default() += cost;
+        }
     }
 
     /// The worst cases of its calls in flight.

@@ -14,6 +14,7 @@ mod name;
 mod plan;
 mod progress;
 mod quote;
+mod situation;
 mod standards;
 mod terms;
 pub mod window;
@@ -34,6 +35,7 @@ pub use name::RunName;
 pub(crate) use plan::CacheKey;
 pub use plan::{Duty, Plan, Step, StepId, When};
 pub use progress::{Ending, Next, Output, Progress};
+pub use situation::Situation;
 pub(crate) use terms::{ModelTerms, Terms};
 
 use std::borrow::Cow;

@@ -8,8 +8,19 @@ use axum::{
 use crate::{App, Shared, auth::METADATA_PATH, guard::text};
 
 /// The first segment of every route.
-const ROOTS: [&str; 10] =
-    ["mcp", "admin", "console", "decks", "query", "metrics", "health", "healthz", "ready", ".well-known"];
+const ROOTS: [&str; 11] = [
+    "mcp",
+    "admin",
+    "me",
+    "console",
+    "decks",
+    "query",
+    "metrics",
+    "health",
+    "healthz",
+    "ready",
+    ".well-known",
+];
 
 impl App {
     /// The address of the server's root, with no slash at its end.

@@ -22,6 +22,21 @@ pub(crate) struct Operator(pub Caller);
 /// One who holds that or the reader role.
 pub(crate) struct Reader(pub Caller);
 
+/// One who holds the scope for following runs, without any role that they have: so they reach their own runs alone.
+pub(crate) struct Requester(pub Caller);
+
+impl From<Reader> for Caller {
+    fn from(Reader(caller): Reader) -> Self {
+        caller
+    }
+}
+
+impl From<Requester> for Caller {
+    fn from(Requester(caller): Requester) -> Self {
+        caller
+    }
+}
+
 impl FromRequestParts<Shared> for SignedIn {
     type Rejection = Problem;
 
@@ -96,7 +111,28 @@ impl FromRequestParts<Shared> for Reader {
     }
 }
 
+impl FromRequestParts<Shared> for Requester {
+    type Rejection = Problem;
+
+    async fn from_request_parts(parts: &mut Parts, app: &Shared) -> Result<Self, Problem> {
+        let SignedIn(caller) = SignedIn::from_request_parts(parts, app).await?;
+        app.require_scope_of("squad_status", &caller, &parts.headers)?;
+        Ok(Self(caller.without_roles()))
+    }
+}
+
 impl App {
+    /// For a route that does what `tool` does, and so exists only where that is on offer.
+    pub(crate) fn require_scope_of(
+        &self,
+        tool: &str,
+        caller: &Caller,
+        headers: &HeaderMap,
+    ) -> Result<(), Problem> {
+        let scope = self.server.scope_of(tool).ok_or_else(Problem::not_found)?;
+        if caller.has_scope(scope) { Ok(()) } else { Err(self.missing_scope(headers, scope)) }
+    }
+
     /// No scope is named: asking for one cannot bring a role.
     fn missing_role(&self, headers: &HeaderMap, error: Error) -> Problem {
         let challenge = self.challenge(headers, Some("insufficient_scope"), &[]);

@@ -1,4 +1,4 @@
-//! The service over HTTP: MCP at `/mcp`, the admin API, the probes and the sign-in metadata.
+//! The service over HTTP: MCP at `/mcp`, the admin API, a person's own runs, the probes and the sign-in metadata.
 
 mod address;
 mod admin;
@@ -14,9 +14,12 @@ mod guard;
 mod listener;
 mod mcp;
 mod metrics;
+mod own;
 mod probes;
 mod problem;
 mod query;
+mod reading;
+mod selection;
 mod sign_in;
 
 use std::sync::Arc;
@@ -65,7 +68,7 @@ type Shared = Arc<App>;
 
 /// `server` must find its callers with [`visitor`].
 pub fn router(squad: Squad, server: Server, identity: Arc<dyn IdentityProvider>, options: Options) -> Router {
-    let admin = admin::routes(options.pipeline);
+    let admin = admin::routes(options.pipeline).merge(own::routes(options.pipeline));
     #[cfg(feature = "console")]
     let admin = admin.merge(console::routes());
     let capacity = Capacity::new(options.max_connections);

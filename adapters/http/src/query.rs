@@ -21,10 +21,7 @@ pub(crate) async fn query(
     SignedIn(caller): SignedIn,
     request: Request,
 ) -> Result<Json<QueryAnswer>, Problem> {
-    let scope = app.server.scope_of("query_agent_squad").ok_or_else(Problem::not_found)?;
-    if !caller.has_scope(scope) {
-        return Err(app.missing_scope(request.headers(), scope));
-    }
+    app.require_scope_of("query_agent_squad", &caller, request.headers())?;
     let traceparent =
         request.headers().get("traceparent").and_then(|value| value.to_str().ok()).map(str::to_owned);
     let (parts, body) = request.into_parts();

@@ -27,6 +27,8 @@ pub struct SignInProvider {
     pub client_id: String,
     /// Of its request, such as `scope`.
     pub parameters: BTreeMap<String, String>,
+    /// What goes before a scope's name when a page needs one more.
+    pub scope_prefix: String,
     /// The `prompt` that lets a person choose another account.
     pub switch_prompt: &'static str,
 }

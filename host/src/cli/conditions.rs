@@ -4,7 +4,7 @@ use anyhow::{Result, ensure};
 use squad_core::{
     Caller, Remark, Squad,
     decision::{Resolution, Status},
-    engine::{Oversight, PageRequest},
+    engine::{Oversight, PageRequest, Period},
     memory::Project,
     run::RunName,
     text::{counted, shortened},
@@ -112,7 +112,11 @@ async fn of_every_run(squad: &Squad, operator: &Caller) -> Result<(Vec<Condition
     let (mut reports, mut left_out) = (Vec::new(), 0);
     let mut cursor = None;
     loop {
-        let request = PageRequest { month: None, cursor: cursor.as_deref(), limit: Oversight::LARGEST_PAGE };
+        let request = PageRequest {
+            period: Period::default(),
+            cursor: cursor.as_deref(),
+            limit: Oversight::LARGEST_PAGE,
+        };
         let page = squad.oversight().conditions(operator, request).await?;
         page.unreadable.iter().for_each(|record| say(&format!("Left out: {}.", record.message)));
         left_out += page.unreadable.len();

@@ -4,8 +4,7 @@ use anyhow::Result;
 use squad_core::{
     Error, Remark, Usd,
     budget::Month,
-    council::Verdict,
-    engine::{Oversight, PageRequest, RunFilter},
+    engine::{Oversight, PageRequest, Period, RunFilter, VerdictFilter},
     run::{Outcome, Performer, RunName},
     text::{block_quote, first_chars, first_few, one_line},
     views::report::{RunDetail, RunSummary},
@@ -45,9 +44,9 @@ enum Verb {
         /// held, running, paused, completed, failed, rejected or cancelled
         #[arg(long, visible_alias = "status")]
         outcome: Option<Outcome>,
-        /// Go, Go-With-Conditions or Stop
+        /// Go, Go-With-Conditions, Stop, or none for a completed run on which no council sat
         #[arg(long)]
-        verdict: Option<Verdict>,
+        verdict: Option<VerdictFilter>,
         /// Started in this month, such as 2026-12
         #[arg(long)]
         month: Option<Month>,
@@ -98,13 +97,14 @@ pub(super) async fn execute(
     let find = async |name| find_run(&squad, wiring, &operator, &name).await;
     let (run, done) = match verb {
         Verb::List { outcome, verdict, month, limit } => {
+            let filter = RunFilter { outcome, verdict, ..RunFilter::default() };
+            let period = Period::new(month.as_ref(), None, None)?;
             let mut runs = Vec::new();
             let mut cursor = None;
             loop {
                 let limit_of_page = limit.min(Oversight::LARGEST_PAGE);
-                let request =
-                    PageRequest { month: month.clone(), cursor: cursor.as_deref(), limit: limit_of_page };
-                let page = squad.oversight().list(&operator, RunFilter { outcome, verdict }, request).await?;
+                let request = PageRequest { period, cursor: cursor.as_deref(), limit: limit_of_page };
+                let page = squad.oversight().list(&operator, &filter, request).await?;
                 page.unreadable.iter().for_each(|record| say(&format!("Left out: {}.", record.message)));
                 runs.extend(page.items);
                 cursor = page.next_cursor;
@@ -182,7 +182,8 @@ fn show_list(runs: &[RunSummary], has_more: bool, wiring: &Wiring) -> Result<()>
         [
             run.run_id.to_string(),
             minute(run.created_at),
-            run.outcome.to_string(),
+            run.situation
+                .map_or(run.outcome.to_string(), |situation| format!("{} ({situation})", run.outcome)),
             verdict,
             cost,
             first_chars(&run.title, 60),

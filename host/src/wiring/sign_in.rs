@@ -50,6 +50,7 @@ impl Wiring {
             issuer,
             client_id: self.settings.http.console_client_id.clone().unwrap_or(own_id.into()),
             parameters: BTreeMap::from([("scope".into(), scope.clone())]),
+            scope_prefix: entra.application_id_uri() + "/",
             switch_prompt: "select_account",
         };
         entra.authorization_servers().into_iter().map(provider).collect()
@@ -63,6 +64,7 @@ impl Wiring {
             issuer: issuer.address.clone(),
             client_id: client_id.or(issuer.audiences.first()).cloned().unwrap_or_default(),
             parameters,
+            scope_prefix: String::new(),
             // Not every provider knows `select_account`.
             switch_prompt: "login",
         }

@@ -56,6 +56,7 @@ pub(crate) fn new_run(id: RunId, order: NewRun, requester: &Caller, now: Timesta
         journal_len: 0,
         cleared_wave: 0,
         usage: Usage::default(),
+        unanswered: Default::default(),
         verdict: None,
         topic: Some(Topic::of(&order.brief)),
         closures: Vec::new(),

@@ -20,6 +20,8 @@ pub(super) fn reseat(draft: &mut Draft, terms: &Terms<'_>) -> Result<(), Error> 
     let is_gated = run.header.gate.is_some();
     if is_gated && run.journal.0.is_empty() {
         run.header.plan = plan_again(run, terms)?;
+        // The steps that these were booked to are gone.
+        run.header.unanswered.clear();
     } else if is_gated || terms.cast.board.origin.is_some() {
         let plan = &mut run.header.plan;
         plan.name_judges(terms.cast);

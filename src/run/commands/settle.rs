@@ -55,6 +55,7 @@ pub(super) fn settle(draft: &mut Draft, attempt: &Attempt, returned: &Returned, 
         notes.push(OVERRUN.into());
     }
     let model = policy.model(draft.run.step(attempt.step));
+    let journaled = draft.run.journal.0.len();
     let handled = match (&returned.result, &returned.truncation) {
         (Ok(_), Some(why)) => {
             Err(Failure { code: FailureCode::PromptTruncated, message: why.clone(), step: attempt.step })
@@ -63,6 +64,9 @@ pub(super) fn settle(draft: &mut Draft, attempt: &Attempt, returned: &Returned, 
             .and_then(|()| record(draft, attempt, reply, returned, usage, model)),
         (Err(error), _) => schedule_retry(draft, attempt, error),
     };
+    if draft.run.journal.0.len() == journaled {
+        draft.run.header.add_unanswered(attempt.step, usage.cost);
+    }
     let is_triage = draft.run.step(attempt.step).duty == Duty::Triage;
     match (handled, draft.activity()) {
         (Err(failure), Some(activity)) if is_triage => {

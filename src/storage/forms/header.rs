@@ -40,6 +40,8 @@ pub(crate) struct HeaderForm {
     journal_len: usize,
     cleared_wave: usize,
     usage: FormOf<Usage>,
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    unanswered: FormOf<BTreeMap<StepId, Usd>>,
     verdict: FormOf<Option<Verdict>>,
     topic: FormOf<Option<Topic>>,
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
@@ -76,6 +78,7 @@ impl Stored for HeaderRecord {
             journal_len: header.journal_len,
             cleared_wave: header.cleared_wave,
             usage: header.usage.to_form(),
+            unanswered: header.unanswered.to_form(),
             verdict: header.verdict.to_form(),
             topic: header.topic.to_form(),
             closures: header.closures.to_form(),
@@ -108,6 +111,7 @@ impl Stored for HeaderRecord {
             journal_len: form.journal_len,
             cleared_wave: form.cleared_wave,
             usage: Stored::from_form(form.usage),
+            unanswered: Stored::from_form(form.unanswered),
             verdict: Stored::from_form(form.verdict),
             topic: Stored::from_form(form.topic),
             closures: Stored::from_form(form.closures),

@@ -1,6 +1,8 @@
 //! The links from a run to the reviews that followed it up, by which it learns what became of its conditions.
 
-use squad_ports::{RunId, StoreError};
+use std::collections::HashMap;
+
+use squad_ports::{RunId, StoreError, Timestamp};
 
 use super::{DECISION_FORMAT, RunRecords};
 use crate::{
@@ -36,6 +38,22 @@ impl RunRecords<'_> {
             waiting.extend(next);
         }
         Ok(latest)
+    }
+
+    /// For each condition that `review` carries on, when the first of the stored runs that had it was asked for.
+    pub(crate) async fn first_raised(
+        &self,
+        review: &RunHeader,
+    ) -> Result<HashMap<String, Timestamp>, StoreError> {
+        let mut first = HashMap::new();
+        let mut since = review.plan.since.clone();
+        for _ in 0..MOST_READ {
+            let Some(followed) = since.filter(|since| since.is_stored) else { break };
+            let Some(Ok(earlier)) = self.headers(followed.run).await?.pop() else { break };
+            first.extend(followed.findings.iter().map(|it| (it.condition.id.clone(), earlier.created_at)));
+            since = earlier.plan.since;
+        }
+        Ok(first)
     }
 
     /// The earliest first. A later review that cannot be read, or differs from its signature, closes nothing.

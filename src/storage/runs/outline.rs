@@ -1,6 +1,6 @@
 //! A run without its request and its subject, which is enough for lists; and the signatures of runs.
 
-use squad_ports::StoreError;
+use squad_ports::{RunId, StoreError};
 
 use super::RunRecords;
 use crate::{
@@ -8,6 +8,7 @@ use crate::{
     attestation::{self, SignatureCheck},
     decision::Tracked,
     run::{Journal, Run, RunHeader},
+    storage::keys,
 };
 
 pub(crate) struct Outline {
@@ -29,6 +30,11 @@ impl RunRecords<'_> {
 
     pub(crate) async fn load_readable(&self, header: RunHeader) -> Result<Option<Run>, StoreError> {
         if_readable(self.load(header, None).await)
+    }
+
+    /// Without its subject. `None` if it cannot be read.
+    pub(crate) async fn readable_brief(&self, id: RunId) -> Result<Option<Brief>, StoreError> {
+        Ok(if_readable(self.records.get(&keys::brief(id)).await)?.flatten().map(|found| found.value))
     }
 
     /// With what later reviews have closed.

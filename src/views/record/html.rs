@@ -57,7 +57,10 @@ fn element(block: &Block) -> String {
                 inline(text)
             )
         }
-        Block::Heading { text, .. } => format!("<h2>{}</h2>", inline(text)),
+        Block::Heading { text, .. } => match text.split_once(": ") {
+            Some((label, title)) => format!("<h2>{}: {}</h2>", html_escaped(label), isolated(title)),
+            None => format!("<h2>{}</h2>", inline(text)),
+        },
         Block::Byline { place, facts } => {
             let place = place.as_ref().map(|place| format!("<code>{}</code> · ", html_escaped(place)));
             format!("<p class=\"byline\">{}{}</p>", place.unwrap_or_default(), html_escaped(facts))
@@ -73,16 +76,21 @@ fn element(block: &Block) -> String {
         }
         Block::Paragraph { label, text } => {
             let class = if label == "Caution:" { " class=\"caution\"" } else { "" };
-            format!("<p{class}><strong>{}</strong> {}</p>", html_escaped(label), inline(text))
+            format!("<p{class}><strong>{}</strong> {}</p>", html_escaped(label), isolated(text))
         }
         Block::Item { label, text } => {
             format!(
                 "<div><dt>{}</dt><dd>{}</dd></div>",
                 html_escaped(label.trim_end_matches(':')),
-                inline(text)
+                isolated(text)
             )
         }
     }
+}
+
+/// After an English label, a text that runs from right to left would have its clauses in the wrong order.
+fn isolated(text: &str) -> String {
+    if text.is_ascii() { inline(text) } else { format!("<bdi>{}</bdi>", inline(text)) }
 }
 
 /// Spans of code stay, since that is how a model sets off a name.

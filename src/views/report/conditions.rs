@@ -40,6 +40,9 @@ pub struct ConditionReport {
     pub run_title: String,
     pub verdict: Option<Verdict>,
     pub created_at: Timestamp,
+    /// In a list, for one that reviews have carried on: when the first of them was asked for.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub first_raised_at: Option<Timestamp>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub project: Option<Project>,
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -81,6 +84,7 @@ impl ConditionReport {
             run_title: run.title.clone(),
             verdict: run.verdict,
             created_at: run.created_at,
+            first_raised_at: None,
             project: run.options.project.clone(),
             signature: SignatureReport::of(signature),
         }

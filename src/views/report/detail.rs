@@ -42,6 +42,9 @@ pub struct RunDetail {
     pub decision: Option<Decision>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub error: Option<String>,
+    /// The worst case of its calls in flight, which is what cancelling it would be charged.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub reserved_usd: Option<f64>,
     pub plan: Vec<StepReport>,
     pub reasons: Vec<String>,
     pub council: Vec<SeatReport>,
@@ -81,7 +84,7 @@ impl RunDetail {
         };
         let Grounds { conditions, blocking_issues } = Grounds::of(run);
         Self {
-            summary: RunSummary::new(header, &run.signature),
+            summary: RunSummary::of(run),
             request: run.brief.request().into(),
             context: run.brief.context().map(str::to_owned),
             recalled: run.brief.recalled().map(|recalled| recalled.text.to_string()),
@@ -90,6 +93,7 @@ impl RunDetail {
             model: header.gate.as_ref().map(|gate| gate.quote.model.clone()),
             decision: header.gate.as_ref().and_then(|gate| gate.decision.clone()),
             error: failure_message(run),
+            reserved_usd: (!header.attempts().is_empty()).then(|| header.reserved().as_dollars()),
             plan: steps(run),
             reasons: header.plan.reasons.clone(),
             council: seats.into_iter().map(SeatReport::from).collect(),

@@ -30,6 +30,12 @@ pub struct StepReport {
     #[serde(skip_serializing_if = "Option::is_none")]
     pub finished_at: Option<Timestamp>,
     pub cost_usd: f64,
+    /// The part of that which went on calls that gave no answer, such as those in flight when the run was cancelled.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub unanswered_usd: Option<f64>,
+    /// While its call is being tried again: why.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub retrying: Option<String>,
     /// What a board calls its model.
     pub model: String,
     /// One for each answer that the server's model gave.
@@ -85,6 +91,9 @@ pub fn steps(run: &Run) -> Vec<StepReport> {
     let reports = run.header.plan.steps.iter().enumerate().map(|(id, step)| {
         let attempt = run.header.attempts().iter().find(|attempt| attempt.step == id);
         let first_answer = run.journal.answers(id).next();
+        let answered: Usd = run.journal.answers(id).map(|answer| answer.usage.cost).sum();
+        let unanswered = run.header.unanswered.get(&id).copied();
+        let setback = run.header.activity().and_then(|activity| activity.setbacks.get(&id));
         StepReport {
             wave: step.wave + 1,
             role: step.casting.role.clone(),
@@ -97,7 +106,9 @@ pub fn steps(run: &Run) -> Vec<StepReport> {
                 .map(|answer| answer.started_at)
                 .or(attempt.map(|attempt| attempt.started_at)),
             finished_at: progress.final_answer(id).map(|answer| answer.finished_at),
-            cost_usd: run.journal.answers(id).map(|answer| answer.usage.cost).sum::<Usd>().as_dollars(),
+            cost_usd: (answered + unanswered.unwrap_or_default()).as_dollars(),
+            unanswered_usd: unanswered.map(Usd::as_dollars),
+            retrying: setback.map(|setback| setback.cause.clone()),
             model: step.model.name().into(),
             calls: run.journal.answers(id).filter_map(CallReport::of).collect(),
             when: step.when,

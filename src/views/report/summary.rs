@@ -9,7 +9,7 @@ use crate::{
     budget::Usage,
     council::Verdict,
     memory::Project,
-    run::{Outcome, Performer, RunHeader, State},
+    run::{Outcome, Performer, Run, RunHeader, Situation, State},
 };
 
 #[derive(Debug, Serialize)]
@@ -18,6 +18,8 @@ pub struct RunSummary {
     pub run_id: RunId,
     pub tool: String,
     pub outcome: Outcome,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub situation: Option<Situation>,
     pub title: String,
     pub requester: Person,
     pub performer: Performer,
@@ -74,8 +76,12 @@ impl SignatureReport {
 }
 
 impl RunSummary {
-    pub fn new(run: &RunHeader, signature: &SignatureCheck) -> Self {
-        Self { signature: SignatureReport::of(signature), ..run.into() }
+    pub fn of(run: &Run) -> Self {
+        Self::new(&run.header, &run.signature, Situation::of(&run.header, Some(&run.journal)))
+    }
+
+    pub(crate) fn new(run: &RunHeader, signature: &SignatureCheck, situation: Option<Situation>) -> Self {
+        Self { signature: SignatureReport::of(signature), situation, ..run.into() }
     }
 }
 
@@ -85,6 +91,7 @@ impl From<&RunHeader> for RunSummary {
             run_id: run.id,
             tool: run.tool.clone(),
             outcome: run.outcome(),
+            situation: Situation::of(run, None),
             title: run.title.clone(),
             requester: run.requester.clone(),
             performer: run.performer,

@@ -2,6 +2,8 @@
 
 mod follow_up;
 pub mod github;
+pub mod grounds;
+pub mod preview;
 mod record;
 pub mod report;
 pub mod sarif;

@@ -13,7 +13,7 @@ use super::{
 use crate::{
     Role,
     decision::{Condition, Status},
-    review::{Carried, Challenge, Check, Finding, FollowUp, Kind, Place, Severity, Statement, Waiving},
+    review::{Check, Finding, Kind, Place, Severity, Statement, Waiving},
     run::Duty,
     views::report::ClosureReport,
 };
@@ -208,13 +208,8 @@ impl Review<'_> {
 
     fn finding_report(&self, finding: &Finding) -> FindingReport {
         let Statement { title, why, fix, .. } = finding.lead().clone();
-        let evidence = match (finding.ruling.as_ref().map(|ruling| &ruling.challenge), &finding.carried) {
-            (Some(Challenge::Refuted { path, place }), _)
-            | (_, Some(Carried { follow_up: FollowUp::Fixed { evidence: Some((path, place)), .. }, .. })) => {
-                Some(Evidence { path: path.clone(), place: place.into() })
-            }
-            _ => None,
-        };
+        let evidence =
+            finding.evidence().map(|(path, place)| Evidence { path: path.into(), place: place.into() });
         let Condition { quote, quotes_removed_lines, raised_on, .. } = finding.into();
         let earlier_quote = (finding.check.place().is_none() && !quote.is_empty())
             .then_some(EarlierQuote { earlier_quote: quote, removed: quotes_removed_lines });

@@ -11,7 +11,7 @@ use squad_ports::RunId;
 use crate::{Problem, body};
 
 /// `{runId, comment?}`.
-pub(super) struct Command {
+pub(crate) struct Command {
     pub run: RunId,
     pub comment: Remark,
 }

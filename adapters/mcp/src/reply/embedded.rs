@@ -195,7 +195,7 @@ impl RunResult<'_> {
         let run = self.run;
         let header = &run.header;
         let progress = run.progress();
-        let summary = RunSummary::new(header, &run.signature);
+        let summary = RunSummary::of(run);
         // Their whole words are in `conditions` and `blockingIssues`, and this block takes its room from the page.
         let findings = TrackedReport::of_council(run).filter(|_| self.is_first_page).map(|findings| {
             Vec::from_iter(

@@ -28,7 +28,7 @@ pub(super) fn review(review: &Review<'_>, paging: Paging) -> Result<Reply, Error
     let next = next.as_ref().map(Cursor::to_string);
     let is_later_page = matches!(paging, Paging::Paged(Some(_)));
 
-    let summary = RunSummary::new(header, &run.signature);
+    let summary = RunSummary::of(run);
     let Grounds { conditions, blocking_issues } = Grounds::of(run);
     let message = [Some(headline.clone()), next.as_deref().map(more)]
         .into_iter()

@@ -1,13 +1,11 @@
 //! What a review would read, who would read it, and what that would cost.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeSet;
 
 use anyhow::Result;
-use serde_json::json;
 use squad_core::{
-    Role,
-    review::{Part, shown_path},
-    run::{Duty, Forecast},
+    review::shown_path,
+    run::Forecast,
     text::{comma_list, counted},
     views::review::Review,
 };
@@ -21,43 +19,20 @@ use crate::{
 pub(super) fn show(review: &Review<'_>, forecast: &Forecast, format: Format, wiring: &Wiring) -> Result<()> {
     let header = &review.run.header;
     let subject = &review.pinned.subject;
-    let mut seats: Vec<Vec<&Role>> = vec![Vec::new(); review.pinned.parts.len()];
-    for step in header.plan.steps.iter().filter(|step| step.duty == Duty::Findings) {
-        seats[step.part.unwrap_or_default()].push(&step.casting.role);
-    }
-    let paths =
-        |part: &Part| Vec::from_iter(part.pieces.iter().map(|piece| subject.files[piece.file].path.as_str()));
-    let parts = review.pinned.parts.iter().zip(seats);
     let ceiling = wiring.settings.policy.caps.run;
-    let warnings = [forecast.warnings.clone(), models::obstacles(review.run, wiring)].concat();
-
+    let mut preview = review.preview(forecast, ceiling);
+    preview.warnings.extend(models::obstacles(review.run, wiring));
     if format == Format::Json {
-        let parts = parts
-            .map(|(part, seats)| json!({ "files": paths(part), "bytes": part.text_bytes(), "seats": seats }));
-        return terminal::show_json(&json!({
-            "subject": review.subject_report(),
-            "cast": header.plan.cast,
-            "board": header.plan.board_label(),
-            "seats": review.seats(),
-            "reasons": header.plan.reasons,
-            "parts": parts.collect::<Vec<_>>(),
-            "skipped": subject.skipped,
-            "expectedUsd": forecast.expected.as_dollars(),
-            "expectedInputTokens": forecast.expected_tokens.input,
-            "worstCaseUsd": forecast.worst_case.as_dollars(),
-            "ceilingUsd": ceiling.as_dollars(),
-            "warnings": warnings,
-            "models": BTreeMap::from_iter(header.plan.steps.iter().map(|step| (&step.casting.role, step.model.name()))),
-        }));
+        return terminal::show_json(&preview);
     }
     let mut lines = vec![format!("A review of {} would read:", subject.title())];
-    for ((part, seats), number) in parts.zip(1..) {
+    for (part, number) in preview.parts.iter().zip(1..) {
         lines.push(format!(
             "\nPart {number}, {}, by {}",
-            counted(part.text_bytes(), "byte"),
-            comma_list(seats)
+            counted(part.bytes, "byte"),
+            comma_list(&part.seats)
         ));
-        lines.extend(paths(part).into_iter().map(|path| format!("  {}", shown_path(path))));
+        lines.extend(part.files.iter().map(|path| format!("  {}", shown_path(path))));
     }
     lines.extend((!subject.skipped.is_empty()).then(|| "\nSkipped".into()));
     lines.extend(subject.skipped.iter().map(|file| format!("  {} ({})", shown_path(&file.path), file.why)));
@@ -82,6 +57,6 @@ pub(super) fn show(review: &Review<'_>, forecast: &Forecast, format: Format, wir
             model.prices.input, model.prices.output
         ));
     }
-    lines.extend(warnings);
+    lines.extend(preview.warnings);
     terminal::show(&lines.join("\n"))
 }
