@@ -1,91 +1,13 @@
-// The operator console in a real browser: `chromium` on PATH, or the one that SQUAD_TEST_CHROMIUM names.
+// The console's sign-in, and the way of a run from its hold to its end.
 import assert from 'node:assert/strict';
 import { createHash } from 'node:crypto';
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { DatabaseSync } from 'node:sqlite';
-import { after, before, test } from 'node:test';
-import axe from 'axe-core';
-import { chromium } from 'playwright-core';
-import { AUDIENCE, PAYMENTS, admin, ballot, folder, identityProvider, overHttp, program, scriptedModel, serve } from './harness.mjs';
-import { PROXIES, serveBehind } from './nginx.mjs';
-
-const OPERATOR = { oid: 'operator', roles: ['Squad.Operate'] };
-const MARKUP = '<img src="/planted" onerror="window.planted=1"><script>window.planted=1</script>';
-const [DESKTOP, PHONE] = [
-  { width: 1280, height: 800 },
-  { width: 360, height: 740 },
-];
-
-let browser;
-before(async () => {
-  browser = await chromium.launch({
-    executablePath: process.env.SQUAD_TEST_CHROMIUM ?? program('chromium'),
-    args: ['--disable-gpu', '--disable-quic', '--disable-background-networking', '--disable-component-update'],
-  });
-});
-after(() => browser?.close());
-
-/** A fresh tab. `faults` collects script errors, breaches of the content security policy and requests beyond `roots`. */
-async function newTab(t) {
-  const page = await browser.newPage({ viewport: DESKTOP });
-  t.after(() => page.close());
-  const [faults, roots] = [[], []];
-  page.on('pageerror', (error) => faults.push(error.message));
-  page.on('console', (message) => /Content.Security.Policy/i.test(message.text()) && faults.push(message.text()));
-  page.on('request', (request) => {
-    const { origin, pathname } = new URL(request.url());
-    const isWithin = (root) => `${origin}${pathname}`.startsWith(`${root}/`);
-    if (!roots.some(isWithin) || pathname === '/planted') faults.push(request.url());
-  });
-  return { page, faults, roots };
-}
-
-/** A server behind an identity provider, which signs in whoever `account.claims` describes. */
-async function deployment(t, script, { proxy, settings } = {}) {
-  // First, so that it closes first: the provider cannot stop while the browser holds a connection to it.
-  const tab = await newTab(t);
-  const [identity, model] = await Promise.all([identityProvider(t), scriptedModel(t, script)]);
-  const cwd = folder(t);
-  const all = { ...identity.settings, ...model.settings, SQUAD_MCP_CONSOLE_CLIENT_ID: 'console', ...settings };
-  const { url, strays } = await (proxy ? serveBehind(t, proxy, all, cwd) : serve(t, all, cwd));
-  const client = await overHttp(t, url, await identity.token());
-  const account = { claims: OPERATOR };
-  identity.server.service.on('beforeTokenSigning', (token) =>
-    Object.assign(token.payload, identity.claims(account.claims)),
-  );
-  tab.roots.push(url, identity.server.issuer.url);
-  const ask = async (request, name = 'squad_run', more = {}) =>
-    (await client.callTool({ name, arguments: { request, ...more } })).structuredContent.runId;
-  const signIn = async (hash = '') => {
-    await tab.page.goto(`${url}/console${hash}`);
-    await press(tab.page, 'Sign in');
-  };
-  return { ...tab, url, strays, cwd, identity, model, client, account, ask, signIn };
-}
-
-const press = (scope, name) => scope.getByRole('button', { name, exact: true }).click();
-const see = (scope, text) => scope.getByText(text).filter({ visible: true }).first().waitFor();
-const region = (page, name) => page.getByRole('region', { name, exact: true });
-
-/** No serious fault and no sideways scrolling, in light on a desktop and in dark on a phone. */
-async function assertAccessible(page) {
-  await page.evaluate(axe.source);
-  for (const [colorScheme, viewport] of [
-    ['dark', PHONE],
-    ['light', DESKTOP],
-  ]) {
-    await page.emulateMedia({ colorScheme });
-    await page.setViewportSize(viewport);
-    const { violations } = await page.evaluate(() => window.axe.run({ preload: false }));
-    const serious = violations.filter(({ impact }) => impact === 'serious' || impact === 'critical');
-    assert.deepEqual(
-      serious.map(({ id, nodes }) => `${id}: ${nodes.map((node) => node.target)}`),
-      [],
-    );
-    assert.ok(await page.evaluate(() => document.documentElement.scrollWidth <= innerWidth), 'the page fits its width');
-  }
-}
+import { test } from 'node:test';
+import { MARKUP, OPERATOR, assertAccessible, deployment, newTab, press, region, see } from './browser.mjs';
+import { AUDIENCE, PAYMENTS, admin, ballot, scriptedModel, serve } from './harness.mjs';
+import { PROXIES } from './nginx.mjs';
 
 test('an operator signs in, approves a run, and watches it reach a verdict', async (t) => {
   const voting = Promise.withResolvers();
@@ -120,7 +42,7 @@ test('an operator signs in, approves a run, and watches it reach a verdict', asy
 
   voting.resolve();
   await see(page, '9 of 9');
-  await see(region(page, 'Council'), 'Go with conditions');
+  await see(region(page, 'Verdict'), 'Go with conditions');
   await see(region(page, 'Council').getByRole('row', { name: /^Security/ }), 'Rehearse the rollback');
   await see(region(page, 'Audit trail'), 'Approved by operator');
   await see(region(page, 'Audit trail'), 'Within budget.');
@@ -152,7 +74,7 @@ test('a comment outlives new arrivals, and a rejection by keyboard calls no mode
   await assertAccessible(page);
 
   for (const key of ['Tab', 'Tab', 'Enter']) await page.keyboard.press(key);
-  await see(card, 'This run is now rejected');
+  await see(card, 'Rejected by operator');
   await card.getByRole('link', { name: 'Open it' }).click();
   await see(region(page, 'Audit trail'), 'Rejected by operator');
   await see(region(page, 'Audit trail'), 'Not on a Friday.');
@@ -176,8 +98,8 @@ test('markup from a caller, a model or an operator is shown inert', async (t) =>
   await page.getByRole('textbox').fill(MARKUP);
   await press(page, 'Approve');
 
-  await see(region(page, 'Council'), 'Stop');
-  for (const name of ['Request', 'Council', 'Artifact', 'Audit trail']) await assertInert(region(page, name));
+  await see(region(page, 'Verdict'), 'Stop');
+  for (const name of ['Request', 'Blockers and conditions', 'Council', 'Artifact', 'Audit trail']) await assertInert(region(page, name));
   await see(region(page, 'Artifact').locator('strong'), 'Bold');
   assert.equal(await page.getByRole('link', { name: 'guide' }).first().getAttribute('rel'), 'noopener noreferrer');
   await assertAccessible(page);
@@ -231,11 +153,13 @@ test('history is paged, and a filter reads past pages with no match', async (t) 
 test('a missing role, an expired token and a sign-in from elsewhere are each explained', async (t) => {
   const { page, faults, url, identity, account, signIn } = await deployment(t);
   account.claims = { oid: 'bystander' };
-  await signIn();
-  await see(page, 'lacks the app role Squad.Operate');
+  await signIn('#/budgets');
+  await see(page, 'You need the operator role');
   await assertAccessible(page);
 
   account.claims = { ...OPERATOR, exp: 1 };
+  await press(page, 'Signed in as bystander');
+  await press(page, 'Switch account');
   await press(page, 'Sign in with another account');
   await page.getByRole('heading', { name: 'Sign in again' }).waitFor();
 
@@ -245,13 +169,14 @@ test('a missing role, an expired token and a sign-in from elsewhere are each exp
   );
   await press(page, 'Sign in');
   await see(page, 'not started in this tab');
-  assert.equal(page.url(), `${url}/console`);
+  assert.equal(page.url(), `${url}/console#/budgets`);
 
   await press(page, 'Sign in');
-  await see(page, 'Nothing is waiting');
+  await see(page, 'Standing approvals');
   await page.goto(`${url}/console#token=planted`);
   await page.waitForURL(`${url}/console#/`);
   await see(page, 'Nothing is waiting');
+  await press(page, 'Signed in as operator');
   await press(page, 'Sign out');
   assert.equal(await page.evaluate(() => sessionStorage.length), 0);
   assert.deepEqual(faults, []);
@@ -319,8 +244,9 @@ test("an operator reads a review's subject before approving it, and then its rec
   await assertAccessible(page);
 
   await press(page, 'Approve');
-  await see(page, 'Blocker: It runs a script');
+  await see(region(page, 'Findings'), 'It runs a script');
   await see(page, 'page.html:2');
+  assert.equal(await page.locator('mark').innerText(), MARKUP);
   await assertAccessible(page);
   assert.deepEqual([faults, await page.evaluate(() => window.planted)], [[], undefined]);
 });

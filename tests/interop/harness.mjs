@@ -42,15 +42,17 @@ export const ballot = (verdict, more = {}) =>
 const TRIAGE = JSON.stringify({ roles: [], council: false, why: '' });
 export const BACKLOG = JSON.stringify({ summary: 'Move the payments.', epics: [{ title: 'Migration', stories: [{ title: 'Rehearse' }] }] });
 
-/** Settings for a model that answers as `script` says, and otherwise agreeably. */
+/** Settings for a model that answers as `script` says, and otherwise agreeably. An answer with a `status` is a refusal. */
 export async function scriptedModel(t, script = () => undefined) {
   const calls = [];
   const url = await listen(t, async (request, response) => {
     const body = await json(request);
     const call = { schema: body.response_format?.json_schema.name, system: body.messages[0].content, user: body.messages[1].content };
+    call.prompt = body.messages.map((message) => message.content).join('\n');
     calls.push(call);
     const content = (await script(call)) ?? { ballot: ballot('Approve'), backlog: BACKLOG, triage: TRIAGE }[call.schema] ?? 'Findings.';
     response.setHeader('content-type', 'application/json');
+    if (content.status) return response.writeHead(content.status, { 'retry-after': content.retryAfter }).end(JSON.stringify({ error: content }));
     response.end(JSON.stringify({ choices: [{ message: { content }, finish_reason: 'stop' }], usage: { prompt_tokens: 2400, completion_tokens: 600 } }));
   });
   return { calls, settings: { SQUAD_MCP_MODEL_ENDPOINT: `${url}/v1`, SQUAD_MCP_MODEL_DEPLOYMENT: 'scripted' } };

@@ -1,27 +1,15 @@
-// The console behind two real OpenID providers, in `chromium` on PATH or the one that SQUAD_TEST_CHROMIUM names.
+// The console behind two real OpenID providers.
 import assert from 'node:assert/strict';
 import { once } from 'node:events';
 import { writeFileSync } from 'node:fs';
 import { createServer } from 'node:net';
 import { join } from 'node:path';
-import { after, before, test } from 'node:test';
-import { chromium } from 'playwright-core';
-import { PAYMENTS, folder, overHttp, program, scriptedModel, serve } from './harness.mjs';
+import { test } from 'node:test';
+import { browser, press, see } from './browser.mjs';
+import { PAYMENTS, folder, overHttp, scriptedModel, serve } from './harness.mjs';
 import { AUDIENCE, CLIENT_ID, startProvider } from './oidc-provider.mjs';
 
 const ALGORITHMS = { acme: 'ES256', globex: 'PS256' };
-
-let browser;
-before(async () => {
-  browser = await chromium.launch({
-    executablePath: process.env.SQUAD_TEST_CHROMIUM ?? program('chromium'),
-    args: ['--disable-gpu', '--disable-quic', '--disable-background-networking', '--disable-component-update'],
-  });
-});
-after(() => browser?.close());
-
-const press = (scope, name) => scope.getByRole('button', { name, exact: true }).click();
-const see = (scope, text) => scope.getByText(text).filter({ visible: true }).first().waitFor();
 
 /** A server that trusts one provider for each tenant. `faults` collects script errors and breaches of the content security policy. */
 async function deployment(t) {

@@ -1,42 +1,49 @@
 // @ts-check
-// Starts the console, and decides which view is on the page.
-import { finishSignIn } from './auth/oauth.js';
+// Starts the console, and follows who is signed in.
+import { getConfig, getMe, news } from './api/client.js';
+import { finishSignIn, isReturning } from './auth/oauth.js';
 import { session, takeLinkToken } from './auth/session.js';
-import { getConfig, getHeldRuns, news } from './lib/api.js';
+import { borrowToken, shareSignIn, signOutEverywhere } from './auth/tabs.js';
 import { link } from './lib/dom.js';
-import { poll } from './lib/poll.js';
-import { currentRoute, root } from './lib/route.js';
-import { setHeldCount, show } from './parts/shell.js';
-import { historyView } from './views/history.js';
+import { root } from './lib/route.js';
+import { live } from './parts/live.js';
+import { onPress, setHeldCount, show } from './parts/shell.js';
 import { messageView } from './views/message.js';
-import { runView } from './views/run.js';
-import { signInView } from './views/sign-in.js';
-import { spendView } from './views/spend.js';
-import { waitingView } from './views/waiting.js';
-
-const HELD_COUNT_MS = 15_000;
+import { showPage } from './views/pages.js';
+import { signInView, signingInView } from './views/sign-in.js';
 
 /** @type {import('./lib/types.js').Config} */
 let config;
-/** @type {Error | undefined} Why the last sign-in did not work, or works no longer. */
-let refusal;
+/** @type {Error | 'switch' | undefined} Why the last sign-in did not work, or works no longer. */
+let cause;
 let visit = new AbortController();
 
 function render() {
   visit.abort();
   visit = new AbortController();
   const { signal } = visit;
-  if (!session.token) return show(signInView(config, refusal, render), { signedIn: false });
+  if (!session.token) return show(signInView(config, cause, render));
 
-  refusal = undefined;
-  const { section, id, query } = currentRoute();
-  if (section === '') return show(waitingView(signal), { section });
+  cause = undefined;
+  if (session.isKnown) return showPage(config, signal);
+  const { status } = live(signal, async () => {
+    session.me = await getMe(signal);
+    render();
+    return undefined;
+  });
+  show(signingInView(status));
+}
 
-  const countHeld = poll(signal, () => getHeldRuns(signal).then(() => HELD_COUNT_MS));
-  news.addEventListener('changed', countHeld, { signal });
-  if (section === 'runs') return show(id ? runView(id, signal) : historyView(query, signal), { section });
-  if (section === 'spend') return show(spendView(query, signal), { section });
-  show(messageView('No such page', 'The address may be incomplete.', link('#/', 'See what is waiting')), {});
+/** @param {Error | 'switch'} why */
+function dropToken(why) {
+  cause = why;
+  session.token = null;
+  render();
+}
+
+function signOut() {
+  session.end();
+  render();
 }
 
 /** A deployment ignores such a link, or anyone could sign an operator in as someone else. @param {string} [token] */
@@ -46,7 +53,12 @@ function acceptLink(token) {
 
 async function start() {
   const linkToken = takeLinkToken();
-  await finishSignIn().catch((error) => (refusal = error));
+  if (isReturning()) {
+    show(signingInView());
+    await finishSignIn().catch((error) => (cause = error));
+  } else if (!session.token && !linkToken) {
+    await borrowToken();
+  }
   config = await getConfig();
   acceptLink(linkToken);
 
@@ -55,18 +67,16 @@ async function start() {
     render();
   });
   news.addEventListener('held', (event) => setHeldCount(/** @type {CustomEvent} */ (event).detail));
-  news.addEventListener('refused', (event) => {
-    refusal = /** @type {CustomEvent} */ (event).detail;
-    session.token = null;
-    render();
+  news.addEventListener('refused', (event) => dropToken(/** @type {CustomEvent} */ (event).detail));
+  onPress('switch', () => dropToken('switch'));
+  onPress('sign-out', () => {
+    signOutEverywhere();
+    signOut();
   });
-  document.getElementById('sign-out')?.addEventListener('click', () => {
-    session.end();
-    render();
-  });
+  shareSignIn(signOut);
   render();
 }
 
 start().catch((error) =>
-  show(messageView('The console could not start', error.message, link(`${root}console`, 'Try again')), { signedIn: false }),
+  show(messageView('The console could not start', error.message, link(`${root}console`, 'Try again'))),
 );

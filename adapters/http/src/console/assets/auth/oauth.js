@@ -4,6 +4,7 @@ import { replaceAddress, root } from '../lib/route.js';
 import { session } from './session.js';
 
 const ATTEMPT = 'sign-in';
+const PATIENCE_MS = 10_000;
 const redirectUri = `${location.origin}${root}console`;
 
 /** @param {Uint8Array} bytes */
@@ -16,21 +17,45 @@ const secret = () => base64url(crypto.getRandomValues(new Uint8Array(32)));
 /** @param {string} issuer */
 const bare = (issuer) => issuer.replace(/\/$/, '');
 
+/** @param {string | URL} url */
+const tooSlow = (url) =>
+  new Error(
+    `The identity provider at ${new URL(url).host} did not answer within ${PATIENCE_MS / 1000} seconds. Try again.`,
+  );
+
 /** @param {string} url @param {RequestInit} [init] */
 async function ask(url, init) {
-  const response = await fetch(url, init).catch(() => {
+  const signal = AbortSignal.timeout(PATIENCE_MS);
+  const response = await fetch(url, { ...init, signal }).catch(() => undefined);
+  const body = await response?.json().catch(() => undefined);
+  if (signal.aborted) throw tooSlow(url);
+  if (!response) {
     throw new Error(`The identity provider did not answer at ${url}. It must allow requests from ${location.origin}.`);
-  });
-  const body = await response.json().catch(() => undefined);
+  }
   if (response.ok && body) return body;
   throw new Error(`The identity provider said: ${body?.error_description ?? body?.error ?? `HTTP ${response.status}`}`);
 }
 
+/** It fails if the browser is still here after a while. @param {URL} address @returns {Promise<void>} */
+function leaveFor(address) {
+  location.assign(address);
+  return new Promise((left, fail) => {
+    const timer = setTimeout(() => {
+      stop();
+      fail(tooSlow(address));
+    }, PATIENCE_MS);
+    addEventListener('pagehide', () => left(clearTimeout(timer)), { once: true });
+  });
+}
+
 /**
- * Leaves for the identity provider.
- * @param {import('../lib/types.js').Provider} at @param {boolean} chooseAccount
+ * Leaves for the identity provider. A scope that a page once needed is asked for again at each later sign-in.
+ * @param {import('../lib/types.js').Provider} at @param {{ chooseAccount?: boolean, scope?: string }} wishes
  */
-export async function beginSignIn({ issuer, clientId, parameters: own, switchPrompt }, chooseAccount) {
+export async function beginSignIn(at, { chooseAccount, scope }) {
+  const { issuer, clientId, parameters: own, scopePrefix, switchPrompt } = at;
+  const earlier = session.grant.issuer === issuer && !chooseAccount ? session.grant.scopes : [];
+  const scopes = [...new Set(scope ? [...earlier, scope] : earlier)];
   if (!isSecureContext) throw new Error('Signing in needs https. Open the console at its https address.');
   const provider = await ask(`${bare(issuer)}/.well-known/openid-configuration`);
   const [state, verifier] = [secret(), secret()];
@@ -38,6 +63,7 @@ export async function beginSignIn({ issuer, clientId, parameters: own, switchPro
   const address = new URL(provider.authorization_endpoint);
   const parameters = {
     ...own,
+    scope: [own.scope, ...scopes.map((name) => scopePrefix + name)].join(' '),
     response_type: 'code',
     client_id: clientId,
     redirect_uri: redirectUri,
@@ -54,17 +80,20 @@ export async function beginSignIn({ issuer, clientId, parameters: own, switchPro
     tokenEndpoint: provider.token_endpoint,
     resource: own.resource,
     issuer,
+    scopes,
     namesItself: provider.authorization_response_iss_parameter_supported === true,
     returnTo: location.hash,
   };
   sessionStorage.setItem(ATTEMPT, JSON.stringify(attempt));
-  location.assign(address);
+  await leaveFor(address);
 }
 
-/** If the address holds the provider's answer, trades it for a token and returns to the page that was asked for. */
+/** Whether the address holds the provider's answer. */
+export const isReturning = () => ['code', 'error'].some((name) => new URLSearchParams(location.search).has(name));
+
+/** Trades that answer for a token, and returns to the page that was asked for. */
 export async function finishSignIn() {
   const answer = new URLSearchParams(location.search);
-  if (!answer.has('code') && !answer.has('error')) return;
   const attempt = JSON.parse(sessionStorage.getItem(ATTEMPT) ?? 'null');
   sessionStorage.removeItem(ATTEMPT);
   replaceAddress(attempt?.returnTo ?? '');
@@ -89,4 +118,5 @@ export async function finishSignIn() {
   });
   session.token = (await ask(attempt.tokenEndpoint, { method: 'POST', body })).access_token;
   if (!session.token) throw new Error('The identity provider sent no access token.');
+  session.grant = { issuer: attempt.issuer, scopes: attempt.scopes };
 }

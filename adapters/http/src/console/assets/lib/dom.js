@@ -3,19 +3,30 @@
 
 /**
  * @typedef {Node | string | false | null | undefined} Leaf
- * @typedef {Leaf | Leaf[]} Child
+ * @typedef {Leaf | Children} Child
+ * @typedef {Array<Child>} Children
  * @typedef {Record<string, string | number | boolean | undefined>} Attributes
  */
 
-/** @param {Child[]} children */
-const present = (children) => /** @type {(Node | string)[]} */ (children.flat().filter(Boolean));
+/** These would show a text in another order than the one in which a model reads it. */
+const REORDERING = /[\u202a-\u202e\u2066-\u2069]/g;
+
+/** @param {string} text */
+export const printable = (text) => text.replace(REORDERING, '\ufffd');
+
+/** @param {Child} child @returns {Node[]} */
+function nodes(child) {
+  if (Array.isArray(child)) return child.flatMap(nodes);
+  if (!child) return [];
+  return [typeof child === 'string' ? new Text(printable(child)) : child];
+}
 
 /** @template {Element} T @param {T} element @param {Attributes} attributes @param {Child[]} children */
 function build(element, attributes, children) {
   for (const [name, value] of Object.entries(attributes)) {
     if (value !== undefined && value !== false) element.setAttribute(name, value === true ? '' : String(value));
   }
-  element.append(...present(children));
+  element.append(...nodes(children));
   return element;
 }
 
@@ -26,7 +37,7 @@ export const h = (tag, attributes = {}, ...children) => build(document.createEle
 export const svg = (tag, attributes = {}, ...children) =>
   build(document.createElementNS('http://www.w3.org/2000/svg', tag), attributes, children);
 
-/** @param {string} href @param {string} text */
+/** @param {string} href @param {Child} text */
 export const link = (href, text) => h('a', { href }, text);
 
 /** @param {string} text @param {() => unknown} onClick @param {Attributes} attributes */
@@ -37,12 +48,23 @@ export function button(text, onClick, attributes = {}) {
 }
 
 /**
+ * Hears the buttons in `parent` that have `data-action`, which unlike others may be [patched]{@link patch}.
+ * @param {HTMLElement} parent @param {(data: Record<string, string>, pressed: HTMLElement) => void} onPress
+ */
+export function onAction(parent, onPress) {
+  parent.addEventListener('click', ({ target }) => {
+    const pressed = /** @type {Element} */ (target).closest('button[data-action]');
+    if (pressed instanceof HTMLElement) onPress(/** @type {Record<string, string>} */ (pressed.dataset), pressed);
+  });
+}
+
+/**
  * Makes `parent` show `children`, touching only what differs, so that a poll keeps focus, selection, scroll and
  * open disclosures. An old node may stand in for a new one, so `children` must carry no listeners.
  * @param {Element} parent @param {Child[]} children
  */
 export function patch(parent, ...children) {
-  const wanted = present(children).map((child) => (typeof child === 'string' ? new Text(child) : child));
+  const wanted = nodes(children);
   const existing = [...parent.childNodes];
   wanted.forEach((node, index) => {
     const old = existing[index];

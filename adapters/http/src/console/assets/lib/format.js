@@ -2,6 +2,8 @@
 // Money, time and names as people read them.
 
 const dollars = new Intl.NumberFormat('en-US', { style: 'currency', currency: 'USD' });
+const smallSums = new Intl.NumberFormat('en-US', { maximumSignificantDigits: 3 });
+const days = new Intl.DateTimeFormat(undefined, { dateStyle: 'medium', timeZone: 'UTC' });
 const moments = new Intl.DateTimeFormat(undefined, { dateStyle: 'medium', timeStyle: 'short' });
 const relative = new Intl.RelativeTimeFormat('en');
 const TITLE_CHARS = 120;
@@ -9,8 +11,15 @@ const TITLE_CHARS = 120;
 /** @type {Record<string, string>} */
 const ROLE_NAMES = { rai: 'Responsible AI', 'iac-author': 'IaC author', 'qa-engineer': 'QA engineer' };
 
-/** @param {number} amount */
-export const usd = (amount) => (amount > 0 && amount < 0.005 ? '<$0.01' : dollars.format(amount));
+/** Under a dollar it keeps three digits, since a cheap model's whole run can cost less than a cent. @param {number} amount */
+export const usd = (amount) =>
+  amount > 0 && amount < 0.995 ? `$${smallSums.format(amount).padEnd('0.00'.length, '0')}` : dollars.format(amount);
+
+/** "1 file" or "3 files". @param {number} count @param {string} noun */
+export const counted = (count, noun) => `${count.toLocaleString('en')} ${noun}${count === 1 ? '' : 's'}`;
+
+/** @param {string} at */
+export const utcDay = (at) => days.format(new Date(at));
 
 /** @param {string} at */
 export const moment = (at) => moments.format(new Date(at));
@@ -40,8 +49,8 @@ export const label = (key) => ROLE_NAMES[key] ?? capital(key.replaceAll('-', ' '
 /** One of the server's messages, which start in lower case, as a sentence. @param {string} text */
 export const sentence = (text) => capital(text) + (/[.!?]$/.test(text) ? '' : '.');
 
-/** @param {import('./types.js').Summary} run */
-export const requester = (run) => run.requester.name ?? run.requester.subject;
+/** @param {import('./types.js').Person} person */
+export const nameOf = ({ name, subject }) => name ?? subject;
 
 /** The server cuts a title from the start of the request. This marks the cut. @param {{ title: string, request?: string }} run */
 export function titleOf({ title, request }) {

@@ -27,6 +27,7 @@ export function poll(signal, task) {
   const turnIfVisible = () => document.hidden || turn();
 
   document.addEventListener('visibilitychange', turnIfVisible, { signal });
+  addEventListener('online', turnIfVisible, { signal });
   turn();
   return turn;
 }

@@ -23,4 +23,4 @@ export function withQuery(path, query) {
 export const runAddress = (id) => `#/runs/${id}`;
 
 /** Changes the address without leaving the view or adding to the tab's history. @param {string} hash */
-export const replaceAddress = (hash) => history.replaceState(null, '', `${root}console${hash}`);
+export const replaceAddress = (hash) => history.replaceState(history.state, '', `${root}console${hash}`);

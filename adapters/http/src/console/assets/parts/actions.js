@@ -1,82 +1,86 @@
 // @ts-check
-// What an operator can do to a run, with a comment. The form is built once, so a poll never disturbs typing.
+// What a person can do to a run, with a comment. The form is built once, so a poll never disturbs typing.
+import { ApiError } from '../api/client.js';
+import { command } from '../api/runs.js';
 import { session } from '../auth/session.js';
-import { ApiError, command } from '../lib/api.js';
 import { button, h, patch } from '../lib/dom.js';
-import { notice } from './basics.js';
-import { announce, focusContent } from './shell.js';
+import { attempt, drafted, field, fill, textarea } from './forms.js';
+import { announce } from './shell.js';
 
-/** @import { Outcome, Run, Verb } from '../lib/types.js' */
+/**
+ * @import { Run, Verb } from '../lib/types.js'
+ * @typedef {Verb | 'too late' | undefined} Answer What was done, if anything.
+ */
 
 const MAX_COMMENT_BYTES = 4000;
 
-/** @type {{ verb: Verb, text: string, kind: string, offered: Outcome[], done: string }[]} */
-const ACTIONS = [
-  { verb: 'approve', text: 'Approve', kind: 'primary', offered: ['held'], done: 'Approved. The squad is starting.' },
-  { verb: 'reject', text: 'Reject', kind: 'danger', offered: ['held'], done: 'Rejected. The run will not go on.' },
-  {
-    verb: 'cancel',
-    text: 'Cancel for good',
-    kind: 'danger',
-    offered: ['running', 'paused'],
-    done: 'Cancelled. Finished steps are kept.',
-  },
-  {
-    verb: 'retry',
-    text: 'Retry from the failed step',
-    kind: 'primary',
-    offered: ['failed'],
-    done: 'Retrying. Finished steps are kept.',
-  },
-];
+/** @type {Record<Verb, { text: string, kind: string, done: string }>} */
+const ACTIONS = {
+  approve: { text: 'Approve', kind: 'primary', done: 'Approved.' },
+  reject: { text: 'Reject', kind: 'danger', done: 'Rejected. The run will not go on.' },
+  cancel: { text: 'Cancel for good', kind: 'danger', done: 'Cancelled. Finished steps are kept.' },
+  retry: { text: 'Retry from the failed step', kind: 'primary', done: 'Retrying. Finished steps are kept.' },
+};
 
-/** @param {string} runId @param {(done?: Verb) => void} onAnswer Gets no verb if the server refused. */
-export function actionForm(runId, onAnswer) {
+/** @param {string} runId @param {Verb} verb The first of its form. */
+export const commentDraft = (runId, verb) => `${verb}:${runId}`;
+
+/** @param {Run} run */
+export const needsAnotherApprover = (run) =>
+  session.me.needsSecondApprover && run.requester.subject === session.me.subject;
+
+/** @param {string} runId @param {Verb[]} verbs @param {(answer: Answer) => void} onAnswer */
+export function actionForm(runId, verbs, onAnswer) {
   /** @type {Run} */
   let shown;
-  const comment = h('textarea', { rows: 2, placeholder: 'Optional. Kept in the audit trail.' });
-  comment.addEventListener('input', () => session.keepDraft(runId, comment.value));
+  let wasCutOff = false;
+  const comment = drafted(
+    commentDraft(runId, verbs[0]),
+    textarea({ placeholder: 'Optional. Kept in the audit trail.' }),
+  );
   const problem = h('div', { role: 'alert' });
-  const buttons = ACTIONS.map((action) => button(action.text, () => act(action), { class: action.kind }));
+  /** @type {HTMLElement[]} */
+  const buttons = verbs.map((verb) =>
+    button(ACTIONS[verb].text, () => attempt(element, problem, () => act(verb)), { class: ACTIONS[verb].kind }),
+  );
   const element = h(
     'div',
     { class: 'actions' },
-    h('label', {}, 'Comment', comment),
+    field('Comment', comment),
     h('div', { class: 'buttons' }, buttons),
     problem,
   );
 
-  /** @param {(typeof ACTIONS)[number]} action */
-  async function act({ verb, done }) {
-    if (element.ariaBusy) return;
-    if (new Blob([comment.value.trim()]).size > MAX_COMMENT_BYTES) {
-      return patch(problem, notice('bad', 'The comment is too long.', `It can hold ${MAX_COMMENT_BYTES} bytes.`));
+  /** @param {Verb} verb */
+  async function act(verb) {
+    const text = comment.value.trim();
+    if (new Blob([text]).size > MAX_COMMENT_BYTES) {
+      throw new Error(`The comment is too long. It can hold ${MAX_COMMENT_BYTES} bytes.`);
     }
-    element.ariaBusy = 'true';
-    patch(problem);
     try {
-      await command(verb, shown, comment.value);
-      comment.value = '';
-      session.keepDraft(runId, '');
-      announce(done);
-      focusContent();
+      const { approver, comment: recorded } = await command(verb, shown, text);
+      // To a second approval, the server answers with the first.
+      const isAnothers = approver !== undefined && (approver !== session.me.subject || (text && !recorded));
+      if (isAnothers) return onAnswer('too late');
+      fill(comment, '');
+      announce(ACTIONS[verb].done);
       onAnswer(verb);
     } catch (error) {
+      const status = error instanceof ApiError ? error.status : undefined;
+      wasCutOff = status === 0;
+      onAnswer(status === 409 ? 'too late' : undefined);
       // On a conflict this form is about to leave the page.
-      if (error instanceof ApiError && error.status === 409) announce(error.message);
-      else patch(problem, notice('bad', /** @type {Error} */ (error).message));
-      onAnswer();
-    } finally {
-      element.ariaBusy = null;
+      if (status === 409) announce(/** @type {Error} */ (error).message);
+      else throw error;
     }
   }
 
-  /** @param {Run} run */
+  /** @param {Run} run It has just come from the server. */
   function update(run) {
-    if (run.outcome !== shown?.outcome) comment.value = session.draft(runId);
+    if (wasCutOff) patch(problem);
+    wasCutOff = false;
     shown = run;
-    buttons.forEach((each, index) => (each.hidden = !ACTIONS[index].offered.includes(run.outcome)));
-    element.hidden = buttons.every((each) => each.hidden);
+    buttons.forEach((each, index) => (each.hidden = verbs[index] === 'approve' && needsAnotherApprover(run)));
   }
   return { element, update };
 }

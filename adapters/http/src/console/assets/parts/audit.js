@@ -2,7 +2,9 @@
 // Who did what to a run, and when.
 import { h } from '../lib/dom.js';
 import { capital, moment, usd } from '../lib/format.js';
-import { VERDICTS, card, leftOut } from './basics.js';
+import { isolated, paragraph } from '../lib/text.js';
+import { card, leftOut } from './basics.js';
+import { VERDICTS } from './marks.js';
 
 /** @param {import('../lib/types.js').AuditEvent} event */
 const entry = ({ action, by, byName, at, comment, worstCaseUsd, expectedUsd, verdict, conditions }) =>
@@ -18,14 +20,14 @@ const entry = ({ action, by, byName, at, comment, worstCaseUsd, expectedUsd, ver
         h('b', {}, capital(action)),
         verdict && ` ${VERDICTS[verdict].name}`,
         action === 'held' && by !== 'system' ? ' for ' : ' by ',
-        h('span', { title: by }, byName ?? by),
+        h('span', { title: by }, isolated(byName ?? by)),
         ['held', 'approved'].includes(action) && worstCaseUsd !== undefined && `, at up to ${usd(worstCaseUsd)}`,
         expectedUsd !== undefined && ` (expected ${usd(expectedUsd)})`,
       ),
       h('time', { class: 'note', datetime: at }, moment(at)),
     ),
     conditions && h('p', { class: 'note' }, conditions.join(', ')),
-    comment && h('p', { class: 'comment' }, comment),
+    comment && paragraph(comment, 'comment'),
   );
 
 /** @param {import('../lib/types.js').Run} run */

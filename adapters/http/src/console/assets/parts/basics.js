@@ -1,54 +1,39 @@
 // @ts-check
 // The small pieces that every view shares.
 import { h, svg } from '../lib/dom.js';
-import { capital, fromNow, moment, sentence } from '../lib/format.js';
+import { fromNow, moment, sentence } from '../lib/format.js';
+import { phrase, withCode } from '../lib/text.js';
 
 /**
  * @import { Child } from '../lib/dom.js'
- * @import { Outcome, Unreadable, Verdict } from '../lib/types.js'
+ * @import { Unreadable } from '../lib/types.js'
  * @typedef {'good' | 'warn' | 'bad' | 'info' | 'plain'} Tone
  */
-
-/** @type {Record<Outcome, Tone>} */
-export const OUTCOMES = {
-  held: 'warn',
-  running: 'info',
-  paused: 'warn',
-  completed: 'good',
-  failed: 'bad',
-  rejected: 'plain',
-  cancelled: 'plain',
-};
-
-/** @type {Record<Verdict, { name: string, tone: Tone }>} */
-export const VERDICTS = {
-  Go: { name: 'Go', tone: 'good' },
-  'Go-With-Conditions': { name: 'Go with conditions', tone: 'warn' },
-  Stop: { name: 'Stop', tone: 'bad' },
-};
 
 /** @param {Tone} tone @param {string} text */
 export const badge = (tone, text) => h('span', { class: `badge ${tone}` }, text);
 
-/** @param {Verdict} verdict */
-export const verdictBadge = (verdict) => badge(VERDICTS[verdict].tone, VERDICTS[verdict].name);
-
-/** @param {import('../lib/types.js').Summary} run */
-export const outcomeMark = ({ outcome, reason }) =>
-  h('span', { class: `outcome ${OUTCOMES[outcome]}` }, reason === 'expired' ? 'Expired' : capital(outcome));
+/** @param {string} title @param {Child} [note] @param {Child} [controls] */
+export const pageHeader = (title, note, controls) =>
+  h('header', { class: 'spread' }, h('div', {}, h('h1', {}, title), note && h('p', { class: 'note' }, note)), controls);
 
 /** @param {string} at */
 export const when = (at) => h('time', { datetime: at, title: moment(at) }, fromNow(at));
 
 /** @param {string} title @param {Child[]} body */
 export const card = (title, ...body) =>
-  h('section', { class: 'card', 'aria-label': title }, h('h2', {}, title), ...body);
+  h('section', { class: 'card', 'aria-label': title, tabindex: -1 }, h('h2', {}, title), ...body);
 
-/** @param {Tone} tone @param {string} lead @param {Child[]} more */
+/** @param {Tone} tone @param {Child} lead @param {Child[]} more */
 export const notice = (tone, lead, ...more) => h('p', { class: `notice ${tone}` }, h('strong', {}, lead), ' ', ...more);
 
+/** @param {unknown} error @param {string} [lead] */
+export const failure = (error, lead) =>
+  h('p', { class: 'notice bad' }, lead && [h('strong', {}, lead), ' '], withCode(/** @type {Error} */ (error).message));
+
 /** The records that a list has had to do without. @param {Unreadable[]} [records] */
-export const leftOut = (records = []) => records.map(({ message }) => notice('bad', 'Left out.', sentence(message)));
+export const leftOut = (records = []) =>
+  records.map(({ message }) => notice('bad', 'Left out.', withCode(sentence(message))));
 
 /** @param {string} title @param {Child[]} advice */
 export const empty = (title, ...advice) => h('div', { class: 'card empty' }, h('h2', {}, title), h('p', {}, ...advice));
@@ -58,7 +43,7 @@ export const bullets = (items) =>
   h(
     'ul',
     { class: 'bullets' },
-    items.map((item) => h('li', {}, item)),
+    items.map((item) => h('li', {}, phrase(item))),
   );
 
 /** @param {[name: string, value: string, note: string][]} figures */

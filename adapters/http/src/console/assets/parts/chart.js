@@ -57,7 +57,7 @@ export function totalChart(spend) {
 /** A bar for each day, on a scale of their own: beside the cap most days would vanish. @param {Spend} spend */
 export function dayChart(spend) {
   const days = daysOf(spend);
-  const [top, slot] = [Math.max(0.01, ...days.map((day) => day.cost)), 100 / days.length];
+  const [top, slot] = [Math.max(...days.map((day) => day.cost)) || 1, 100 / days.length];
   const bars = days.map(({ date, cost }, index) => {
     const height = cost > 0 ? Math.max((cost / top) * 100, 1.5) : 0;
     const place = {

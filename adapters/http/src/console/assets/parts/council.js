@@ -1,20 +1,16 @@
 // @ts-check
-// The council's verdict, over each seat's vote.
+// Each seat's vote, with its reasons.
 import { h } from '../lib/dom.js';
 import { label, sentence } from '../lib/format.js';
-import { VERDICTS, badge, card, table } from './basics.js';
+import { paragraph } from '../lib/text.js';
+import { badge, card, table } from './basics.js';
+import { VERDICTS } from './marks.js';
 
 /** @import { Run, Seat } from '../lib/types.js' */
 
-const MEANINGS = {
-  Go: 'No seat blocks the plan or sets a condition.',
-  'Go-With-Conditions': 'The plan may go ahead once the conditions below are met.',
-  Stop: 'A seat blocked the plan, saw a high risk or gave no readable ballot.',
-};
-
 /** @param {string} kind @param {string} name @param {string[]} items */
 const points = (kind, name, items = []) =>
-  items.map((item) => h('p', { class: `point ${kind}` }, h('b', {}, name), ' ', item));
+  items.map((item) => h('div', { class: `point ${kind}` }, h('b', {}, name), paragraph(item)));
 
 /** @param {Seat} seat */
 const row = (seat) => [
@@ -22,7 +18,7 @@ const row = (seat) => [
   [badge(VERDICTS[seat.verdict].tone, seat.vote ?? 'Unreadable'), seat.risk && h('small', {}, `${seat.risk} risk`)],
   [
     seat.unreadable && h('p', {}, `${sentence(seat.unreadable)} It counts as Stop.`),
-    seat.rationale && h('p', {}, seat.rationale),
+    seat.rationale && paragraph(seat.rationale),
     ...points('bad', 'Blocking', seat.blockingIssues),
     ...points('warn', 'Condition', seat.conditions),
     ...points('plain', 'Follow-up', seat.followUps),
@@ -31,18 +27,5 @@ const row = (seat) => [
 ];
 
 /** Nothing until the council has voted. @param {Run} run */
-export function council({ verdict, council: seats }) {
-  if (seats.length === 0) return undefined;
-  return card(
-    'Council',
-    verdict &&
-      h(
-        'p',
-        { class: `verdict ${VERDICTS[verdict].tone}` },
-        h('strong', {}, VERDICTS[verdict].name),
-        ' ',
-        MEANINGS[verdict],
-      ),
-    table('seats', ['Seat', 'Vote', 'Reasons and conditions'], seats.map(row)),
-  );
-}
+export const council = ({ council: seats }) =>
+  seats.length > 0 && card('Council', table('seats', ['Seat', 'Vote', 'Reasons and conditions'], seats.map(row)));

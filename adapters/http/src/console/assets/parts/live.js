@@ -1,8 +1,9 @@
 // @ts-check
-import { ApiError } from '../lib/api.js';
+import { ApiError } from '../api/client.js';
 import { h, link, patch } from '../lib/dom.js';
 import { poll } from '../lib/poll.js';
-import { notice } from './basics.js';
+import { withCode } from '../lib/text.js';
+import { failure, notice } from './basics.js';
 
 /**
  * Keeps a view fresh with `load` (see `poll`). `status` says when it is loading or failing; what is already on the
@@ -18,11 +19,19 @@ export function live(signal, load) {
       return wait;
     } catch (error) {
       const { message } = /** @type {Error} */ (error);
-      if (error instanceof ApiError && [400, 404].includes(error.status)) {
-        patch(status, notice('bad', 'Nothing is at this address.', message, ' ', link('#/runs', 'See all runs')));
+      const code = error instanceof ApiError ? error.status : undefined;
+      if (code === 404) {
+        patch(
+          status,
+          notice('bad', 'Nothing is at this address.', withCode(message), ' ', link('#/', 'Go to the first page')),
+        );
         return undefined;
       }
-      patch(status, notice('warn', message, 'This page may be out of date. It keeps trying by itself.'));
+      if (code === 400 || code === 403) {
+        patch(status, failure(error));
+        return undefined;
+      }
+      patch(status, notice('warn', withCode(message), 'This page may be out of date. It keeps trying by itself.'));
       throw error;
     }
   });

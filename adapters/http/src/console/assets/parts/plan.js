@@ -2,6 +2,7 @@
 // A plan as waves of specialists, and the reasons for it.
 import { h } from '../lib/dom.js';
 import { label, sentence } from '../lib/format.js';
+import { phrase } from '../lib/text.js';
 import { bullets } from './basics.js';
 
 /** @import { Run, Step } from '../lib/types.js' */
@@ -50,7 +51,12 @@ export function planReasons({ reasons }) {
   const open = reasons.filter((reason) => /^((the|no) council sits|triage )/.test(reason));
   const others = reasons.filter((reason) => !open.includes(reason));
   return [
-    open.length > 0 && h('p', { class: 'reason' }, open.map(sentence).join(' ')),
+    open.length > 0 &&
+      h(
+        'p',
+        { class: 'reason' },
+        open.map((reason) => [phrase(sentence(reason)), ' ']),
+      ),
     others.length > 0 && h('details', {}, h('summary', {}, 'Why this plan'), bullets(others.map(sentence))),
   ];
 }

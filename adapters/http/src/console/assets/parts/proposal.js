@@ -1,90 +1,98 @@
 // @ts-check
 // A held run: all that an operator approves, beside the means to decide.
-import { h, link, patch } from '../lib/dom.js';
-import { sentence, titleOf, usd } from '../lib/format.js';
-import { runAddress } from '../lib/route.js';
-import { actionForm } from './actions.js';
+import { session } from '../auth/session.js';
+import { h, patch } from '../lib/dom.js';
+import { sentence, usd } from '../lib/format.js';
+import { isolated, withCode } from '../lib/text.js';
+import { actionForm, needsAnotherApprover } from './actions.js';
 import { meter, notice, when } from './basics.js';
 import { planDiagram, planReasons } from './plan.js';
-import { byline, requestText, saysMore } from './request.js';
+import { limitWarning, price } from './price.js';
+import { requestText, saysMore } from './request.js';
 
-/** @import { Run, Spend, Verb } from '../lib/types.js' */
+/**
+ * @import { Child } from '../lib/dom.js'
+ * @import { Run, Spend, Summary } from '../lib/types.js'
+ */
 
-/** @param {Run} run @param {Spend} spend */
+/** @param {Run} run @param {Spend | undefined} spend Only an operator is told. */
 function cost(run, spend) {
-  const worstCase = run.worstCaseUsd ?? 0;
+  const ceiling = session.me.runCeilingUsd;
   const spent = run.usage.estimatedCostUsd;
-  const toCome = Math.max(worstCase - spent, 0);
+  const toCome = Math.max(Math.min(run.worstCaseUsd ?? 0, ceiling) - spent, 0);
   return [
-    h(
-      'dl',
-      { class: 'price' },
-      run.expectedUsd !== undefined && h('div', {}, h('dt', {}, 'Expected'), h('dd', {}, usd(run.expectedUsd))),
-      h('div', {}, h('dt', {}, 'Worst case'), h('dd', {}, usd(worstCase))),
-      h('div', {}, h('dt', {}, 'Left this month'), h('dd', {}, usd(spend.remainingUsd))),
-    ),
-    meter(spend.ceilingUsd, { used: spend.spentUsd + spend.reservedUsd, share: toCome }),
+    price(run, ceiling),
+    spend && meter(spend.ceilingUsd, { used: spend.spentUsd + spend.reservedUsd, share: toCome }),
     h(
       'p',
       { class: 'note' },
-      `${usd(spend.spentUsd)} of the ${usd(spend.ceilingUsd)} cap is spent. `,
+      spend && `Left this month: ${usd(spend.remainingUsd)} of ${usd(spend.ceilingUsd)}. `,
       spent > 0 && `The worst case includes ${usd(spent)} that this run has spent. `,
-      run.model && `Runs on ${run.model}. `,
-      run.boardDigest && `Under the board ${run.board}. `,
+      run.model && ['Runs on ', isolated(run.model), '. '],
+      run.boardDigest && ['Under the board ', isolated(run.board), '. '],
       run.expiresAt && ['Expires ', when(run.expiresAt), '.'],
     ),
-    run.warnings && notice('warn', 'A limit may stop this run.', run.warnings.join(' ')),
-    toCome > spend.remainingUsd &&
+    limitWarning(run.warnings),
+    spend &&
+      toCome > spend.remainingUsd &&
       notice('warn', 'This could need more than is left.', 'The cap holds, so the run may stop part-way.'),
   ];
 }
 
 /** @param {Run} run */
 function standing(run) {
-  if (run.outcome !== 'held') {
-    return notice(
-      'info',
-      'No longer waiting.',
-      `This run is now ${run.outcome}. `,
-      link(runAddress(run.runId), 'Open it'),
-    );
-  }
   const why = run.reason?.split('Human Gate: ').pop();
-  return (run.hold ?? 1) > 1 && notice('warn', 'Held again, on new terms.', why && sentence(why));
+  return [
+    (run.hold ?? 1) > 1 && notice('warn', 'Held again, on new terms.', why && withCode(sentence(why))),
+    !session.me.isOperator
+      ? notice('info', 'Waiting for an operator.', 'No model is called until one approves it.')
+      : needsAnotherApprover(run) && notice('info', 'You asked for this run.', 'Another operator must approve it.'),
+  ];
 }
 
 /**
- * @param {string} runId @param {(done?: Verb) => void} onAnswer
- * @param {{ titled: boolean }} options Without a title, the page around it must name the run.
+ * @param {string} runId @param {(answer: import('./actions.js').Answer) => void} onAnswer
+ * @param {(run: Summary) => Child} [heading] Without one, the page around it must name the run.
  */
-export function proposal(runId, onAnswer, { titled }) {
-  const [terms, price, state] = [
-    h('div', { class: 'terms' }),
-    h('div', { class: 'cost' }),
-    h('div', { role: 'status' }),
-  ];
-  const form = actionForm(runId, onAnswer);
-  const element = h(
-    'article',
-    { class: 'card proposal' },
-    terms,
-    h('div', { class: 'decision' }, state, price, form.element),
-  );
-  const heading = titled ? 'h3' : 'h2';
+export function proposal(runId, onAnswer, heading) {
+  const terms = h('div', { class: 'terms' });
+  const figures = h('div', { class: 'cost' });
+  const state = h('div', { class: 'stack', role: 'status' });
+  const form = actionForm(runId, ['approve', 'reject'], onAnswer);
+  const offer = h('div', {}, state, figures, form.element);
+  const decision = h('div', { class: 'decision' }, offer);
+  const element = h('article', { class: 'card proposal' }, terms, decision);
+  const tag = heading ? 'h3' : 'h2';
 
-  /** @param {Run} run @param {Spend} spend */
+  /** What a list tells of it. Nothing can be decided on that alone. @param {Summary} run */
+  function outline(run) {
+    element.ariaLabel = run.title;
+    patch(terms, heading?.(run), h('p', { class: 'loading' }, 'Loading its request and plan…'));
+    patch(figures, price(run, session.me.runCeilingUsd));
+    form.element.hidden = true;
+  }
+
+  /** @param {Run} run @param {Spend} [spend] */
   function update(run, spend) {
     element.ariaLabel = run.title;
     patch(
       terms,
-      titled && h('header', {}, h('h2', {}, link(runAddress(runId), titleOf(run))), byline(run)),
-      saysMore(run) && h('div', {}, h(heading, { class: 'label' }, 'Request'), requestText(run)),
-      h('div', {}, h(heading, { class: 'label' }, 'Plan'), planDiagram(run), planReasons(run)),
+      heading?.(run),
+      saysMore(run) && h('div', {}, h(tag, { class: 'label' }, 'Request'), requestText(run)),
+      h('div', {}, h(tag, { class: 'label' }, 'Plan'), planDiagram(run), planReasons(run)),
     );
     patch(state, standing(run));
-    patch(price, cost(run, spend));
+    patch(figures, cost(run, spend));
     form.update(run);
-    form.element.hidden = run.outcome !== 'held';
+    form.element.hidden = !session.me.isOperator;
   }
-  return { element, update };
+
+  /** Lays `content` over the means to decide, so that nothing on the page moves. @param {HTMLElement} content */
+  function cover(content) {
+    const hadFocus = offer.contains(document.activeElement);
+    offer.inert = true;
+    decision.replaceChildren(offer, content);
+    if (hadFocus) content.focus({ preventScroll: true });
+  }
+  return { element, outline, update, cover };
 }

@@ -1,76 +1,126 @@
 // @ts-check
-// Every run, filtered and paged. The address holds the selection, so it can be bookmarked.
-import { getRuns } from '../lib/api.js';
+// Runs, searched and paged. The address holds the selection, so it can be bookmarked.
+import { getRuns } from '../api/runs.js';
+import { session } from '../auth/session.js';
 import { h, link, patch } from '../lib/dom.js';
-import { capital, requester, titleOf, usd } from '../lib/format.js';
-import { replaceAddress, runAddress, withQuery } from '../lib/route.js';
-import { OUTCOMES, VERDICTS, badge, empty, leftOut, outcomeMark, table, verdictBadge, when } from '../parts/basics.js';
+import { capital, nameOf, titleOf, usd } from '../lib/format.js';
+import { replaceAddress, root, runAddress, withQuery } from '../lib/route.js';
+import { isolated } from '../lib/text.js';
+import { empty, leftOut, pageHeader, table, when } from '../parts/basics.js';
+import { field, input, onSubmit, select } from '../parts/forms.js';
 import { live } from '../parts/live.js';
+import { NO_COUNCIL, OUTCOMES, SITUATIONS, VERDICTS, outcomeMark, verdictMark } from '../parts/marks.js';
+import { obstacle } from '../parts/obstacle.js';
 
-/** @import { Summary, View } from '../lib/types.js' */
+/**
+ * @import { Query } from '../lib/route.js'
+ * @import { Summary, View } from '../lib/types.js'
+ */
 
 const PAGE = 25;
 const POLL_MS = 10_000;
+const TYPING_MS = 300;
+const ANY = ['', 'Any'];
 
 /** @param {Summary} run */
 const row = (run) => [
-  [link(runAddress(run.runId), titleOf(run)), h('small', {}, `${requester(run)} · ${run.tool}`)],
+  [
+    link(runAddress(run.runId), isolated(titleOf(run))),
+    h('small', {}, isolated(nameOf(run.requester)), ` · ${run.tool}`, run.project && ` · ${run.project}`),
+  ],
   outcomeMark(run),
-  run.signature?.status === 'differs' ? badge('bad', 'Altered') : run.verdict && verdictBadge(run.verdict),
+  verdictMark(run),
   run.performer === 'host' ? "Caller's model" : usd(run.usage.estimatedCostUsd),
   when(run.createdAt),
 ];
 
-/** @param {string[][]} choices Each a value and its name. @param {string | null} chosen */
-const select = (choices, chosen) =>
-  h(
-    'select',
-    {},
-    [['', 'Any'], ...choices].map(([value, name]) => h('option', { value, selected: value === chosen }, name)),
+/** @param {URLSearchParams} query */
+function controlsFor(query) {
+  /** @param {string} name @param {import('../lib/dom.js').Attributes} attributes */
+  const box = (name, attributes) => input({ value: query.get(name) ?? '', ...attributes });
+  const outcomes = [...Object.keys(OUTCOMES).map((key) => [key, capital(key)]), ...Object.entries(SITUATIONS)];
+  const verdicts = [...Object.entries(VERDICTS).map(([key, { name }]) => [key, name]), ['none', NO_COUNCIL]];
+  return {
+    text: box('text', {
+      type: 'search',
+      maxlength: 200,
+      placeholder: 'A request, finding, path or run id',
+    }),
+    requester: box('requester', { maxlength: 200 }),
+    project: box('project', { autocapitalize: 'none' }),
+    from: box('from', { type: 'date', max: '9999-12-30' }),
+    to: box('to', { type: 'date', max: '9999-12-30' }),
+    outcome: select([ANY, ...outcomes], query.get('outcome')),
+    verdict: select([ANY, ...verdicts], query.get('verdict')),
+  };
+}
+
+/** The server's terms for what the form holds. A day is the reader's own. @param {Query} chosen @returns {Query} */
+function serverQuery({ outcome = '', project, from, to, ...rest }) {
+  return {
+    ...rest,
+    [outcome in SITUATIONS ? 'situation' : 'outcome']: outcome,
+    project: project?.toLowerCase(),
+    from: from && new Date(`${from}T00:00`).toISOString(),
+    to: to && new Date(`${to}T23:59:59.999`).toISOString(),
+  };
+}
+
+/** @param {boolean} isFiltered @param {boolean} hasOlder */
+function nothing(isFiltered, hasOlder) {
+  if (hasOlder) return empty('None among these runs', 'There are older runs, which have not been looked at yet.');
+  if (isFiltered) return empty('No runs match', 'Try fewer words, or ', link('#/runs', 'clear the filters'), '.');
+  return empty(
+    'No runs yet',
+    obstacle() ? 'Connect' : [link('#/review', 'Ask for a review'), ', or connect'],
+    ' an MCP client to ',
+    h('code', {}, `${location.origin}${root}mcp`),
+    '.',
   );
+}
 
 /** @param {URLSearchParams} query @param {AbortSignal} signal @returns {View} */
 export function historyView(query, signal) {
-  const outcome = select(
-    Object.keys(OUTCOMES).map((key) => [key, capital(key)]),
-    query.get('outcome'),
+  const controls = controlsFor(query);
+  const chosen = () => Object.fromEntries(Object.entries(controls).map(([name, { value }]) => [name, value.trim()]));
+  const { text, ...others } = chosen();
+  const more = h(
+    'details',
+    { open: Object.values(others).some(Boolean) || matchMedia('(min-width: 56rem)').matches },
+    h('summary', {}, 'Filters'),
+    h(
+      'div',
+      { class: 'filters' },
+      session.me.isReader && field('Requester', controls.requester),
+      field('Project', controls.project),
+      field('From', controls.from),
+      field('To', controls.to),
+      field('Outcome', controls.outcome),
+      field('Verdict', controls.verdict),
+    ),
   );
-  const verdict = select(
-    Object.entries(VERDICTS).map(([key, { name }]) => [key, name]),
-    query.get('verdict'),
-  );
-  const filters = h(
-    'div',
-    { class: 'filters' },
-    h('label', {}, 'Outcome', outcome),
-    h('label', {}, 'Verdict', verdict),
-  );
+  const form = h('form', { class: 'card search', role: 'search' }, field('Search', controls.text), more);
   const results = h('div', { class: 'stack' });
   let cursor = query.get('cursor') ?? undefined;
+  let shownAddress = '';
   /** @param {string} [from] */
-  const address = (from) => withQuery('#/runs', { outcome: outcome.value, verdict: verdict.value, cursor: from });
+  const address = (from) => withQuery('#/runs', { ...chosen(), cursor: from });
 
   const { status, refresh } = live(signal, async () => {
-    const { runs, unreadable, nextCursor } = await getRuns(
-      { outcome: outcome.value, verdict: verdict.value, cursor },
-      PAGE,
-      signal,
-    );
-    const nothing =
-      outcome.value || verdict.value || cursor
-        ? empty(cursor ? 'No older runs match' : 'No runs match', 'Try another outcome or verdict.')
-        : empty(
-            'No runs yet',
-            'Connect an MCP client to ',
-            h('code', {}, `${location.origin}/mcp`),
-            ' and ask the squad for something.',
-          );
+    const [selection, asked] = [chosen(), address(cursor)];
+    const found = await getRuns({ ...serverQuery(selection), cursor }, PAGE, signal).catch((error) => {
+      // Rows of other filters must not pass for the answer.
+      if (asked !== shownAddress) patch(results);
+      throw error;
+    });
+    const { items, unreadable, nextCursor, pages } = found;
+    shownAddress = asked;
     patch(
       results,
       leftOut(unreadable),
-      runs.length > 0
-        ? h('div', { class: 'card' }, table('runs', ['Run', 'Outcome', 'Verdict', 'Cost', 'Asked'], runs.map(row)))
-        : unreadable.length === 0 && nothing,
+      items.length > 0
+        ? h('div', { class: 'card' }, table('runs', ['Run', 'Outcome', 'Verdict', 'Cost', 'Asked'], items.map(row)))
+        : unreadable.length === 0 && nothing(asked !== '#/runs', nextCursor !== undefined),
       (cursor || nextCursor) &&
         h(
           'nav',
@@ -79,15 +129,23 @@ export function historyView(query, signal) {
           nextCursor && link(address(nextCursor), 'Older runs'),
         ),
     );
-    // A search by verdict can read the whole history, which is too much to repeat unasked.
-    return verdict.value ? undefined : POLL_MS;
+    // A search that reads much of the history is not repeated unasked.
+    return pages > 1 || selection.text ? undefined : POLL_MS;
   });
 
-  filters.addEventListener('change', () => {
+  let typing = 0;
+  function search() {
+    clearTimeout(typing);
+    if (signal.aborted) return;
     cursor = undefined;
     replaceAddress(address());
     refresh();
+  }
+  form.addEventListener('input', () => {
+    clearTimeout(typing);
+    typing = setTimeout(search, TYPING_MS);
   });
-  const header = h('header', { class: 'spread' }, h('h1', {}, 'History'), filters);
-  return { title: 'History', element: h('div', { class: 'stack' }, header, status, results) };
+  onSubmit(form, search);
+  const title = session.me.isReader ? 'History' : 'My runs';
+  return { title, element: h('div', { class: 'stack' }, pageHeader(title), form, status, results) };
 }

@@ -1,6 +1,7 @@
 // @ts-check
 import { h } from '../lib/dom.js';
 import { root } from '../lib/route.js';
+import { withCode } from '../lib/text.js';
 
 /**
  * A page that says one thing, and offers a way on.
@@ -14,7 +15,7 @@ export const messageView = (title, text, ...more) => ({
     { class: 'card message' },
     h('img', { src: `${root}console/icon.svg`, alt: '', width: 44, height: 44 }),
     h('h1', {}, title),
-    h('p', {}, text),
+    h('p', {}, withCode(text)),
     ...more,
   ),
 });

@@ -1,77 +1,102 @@
 // @ts-check
 // Signing in, and why the last sign-in was refused.
+import { ApiError } from '../api/client.js';
 import { beginSignIn } from '../auth/oauth.js';
 import { session, tokenIn } from '../auth/session.js';
-import { ApiError } from '../lib/api.js';
 import { button, h, patch } from '../lib/dom.js';
-import { notice } from '../parts/basics.js';
+import { failure, notice } from '../parts/basics.js';
+import { field, onSubmit } from '../parts/forms.js';
 import { messageView } from './message.js';
 
-/** @import { Config, OAuthConfig } from '../lib/types.js' */
+/**
+ * @import { Config, OAuthConfig, Provider } from '../lib/types.js'
+ * @typedef {Error | 'switch' | undefined} Cause
+ */
 
-/** @param {Error | undefined} refusal @param {() => void} onSignedIn */
-function trial(refusal, onSignedIn) {
-  const field = h('input', { type: 'password', required: true, autocomplete: 'off', pattern: '\\s*[!-~]+\\s*' });
+/** @param {Cause} cause @param {() => void} onSignedIn */
+function trial(cause, onSignedIn) {
+  const token = h('input', { type: 'password', required: true, autocomplete: 'off', pattern: '\\s*[!-~]+\\s*' });
   const form = h(
     'form',
     {},
-    h('label', {}, 'Or paste the link or the operator token', field),
+    field('Or paste the link or the operator token', token),
     h('button', { class: 'primary' }, 'Sign in'),
   );
-  form.addEventListener('submit', (event) => {
-    event.preventDefault();
-    session.token = (tokenIn(field.value) ?? field.value).trim();
+  onSubmit(form, () => {
+    session.token = (tokenIn(token.value) ?? token.value).trim();
     onSignedIn();
   });
-  const why =
-    refusal instanceof ApiError && refusal.status === 403
-      ? notice(
-          'warn',
-          "That is the client's token.",
-          'The console needs the operator token, which holds Squad.Operate.',
-        )
-      : notice('warn', 'That token does not work.', 'The server makes new tokens each time it starts.');
   return messageView(
     'Sign in',
-    'This is a local trial. Open the console link that “squad-mcp serve” printed in your terminal.',
-    refusal && why,
+    'This is a local trial. Open the console link that `squad-mcp serve` printed in your terminal.',
+    cause instanceof Error &&
+      notice('warn', 'That token does not work.', 'The server makes new tokens each time it starts.'),
     form,
   );
 }
 
-/** @param {OAuthConfig} config @param {Error | undefined} refusal */
-function oauth(config, refusal) {
-  const { status, code } = refusal instanceof ApiError ? refusal : { status: 0, code: '' };
-  const problem = h('div', { role: 'alert' });
-  /** @param {Error} error */
-  const report = (error) => patch(problem, notice('bad', 'Not signed in.', error.message));
-  const text = status === 403 ? 'Sign in with another account' : 'Sign in';
-  const buttons = config.providers.map((provider) =>
-    button(
-      config.providers.length > 1 ? `${text} at ${provider.issuer.replace(/^https?:\/\/|\/$/g, '')}` : text,
-      () => beginSignIn(provider, status === 403).catch(report),
-      { class: 'primary' },
-    ),
-  );
+/**
+ * A button for each provider, under a line that tells how the way there goes.
+ * @param {Provider[]} providers @param {string} text @param {Parameters<typeof beginSignIn>[1]} wishes @param {Error} [error]
+ */
+function ways(providers, text, wishes, error) {
+  const progress = h('div', { role: 'status' }, error && failure(error, 'Not signed in.'));
+  /** @param {Provider} provider */
+  function leave(provider) {
+    patch(progress, h('p', { class: 'working' }, 'Waiting for the identity provider…'));
+    beginSignIn(provider, wishes).then(
+      () => patch(progress),
+      (error) => patch(progress, failure(error, 'Not signed in.')),
+    );
+  }
+  /** @param {Provider} provider */
+  const name = ({ issuer }) => (providers.length > 1 ? `${text} at ${issuer.replace(/^https?:\/\/|\/$/g, '')}` : text);
+  return [progress, providers.map((provider) => button(name(provider), () => leave(provider), { class: 'primary' }))];
+}
 
-  if (code === 'missing_operator_scope') {
-    const advice =
-      'Your account lacks the app role Squad.Operate. Ask an administrator to assign it to you, then sign in again.';
-    return messageView('You need the operator role', advice, problem, buttons);
-  }
-  if (refusal && code !== 'invalid_token') report(refusal);
-  if (refusal && code === 'invalid_token') {
+/** @param {OAuthConfig} config @param {Cause} cause */
+function oauth({ providers }, cause) {
+  const error = cause instanceof Error ? cause : undefined;
+  if (error instanceof ApiError && error.code === 'invalid_token') {
     const advice = 'Your sign-in has expired or is no longer accepted. You will come back to this page.';
-    return messageView('Sign in again', advice, h('p', { class: 'note' }, refusal.message), problem, buttons);
+    return messageView(
+      'Sign in again',
+      advice,
+      h('p', { class: 'note' }, error.message),
+      ways(providers, 'Sign in', {}),
+    );
   }
+  const chooseAccount = cause === 'switch' || (error instanceof ApiError && error.status === 403);
   return messageView(
     'Sign in',
-    "Approve runs, watch the squad work and follow its spend. Use your organization's account.",
-    problem,
-    buttons,
+    "Ask for reviews, read decisions and approve runs. Use your organization's account.",
+    ways(providers, chooseAccount ? 'Sign in with another account' : 'Sign in', { chooseAccount }, error),
   );
 }
 
-/** @param {Config} config @param {Error | undefined} refusal @param {() => void} onSignedIn */
-export const signInView = (config, refusal, onSignedIn) =>
-  config.signIn === 'trial' ? trial(refusal, onSignedIn) : oauth(config, refusal);
+/** @param {Config} config @param {Cause} cause @param {() => void} onSignedIn */
+export const signInView = (config, cause, onSignedIn) =>
+  config.signIn === 'trial' ? trial(cause, onSignedIn) : oauth(config, cause);
+
+/** @param {HTMLElement} [status] */
+export const signingInView = (status) =>
+  messageView(
+    'Signing you in',
+    'This takes a moment.',
+    status ?? h('p', { class: 'working', role: 'status' }, 'Waiting for the identity provider…'),
+  );
+
+/** For a page that needs more than the token holds. @param {Config} config @param {string} scope @param {string} purpose */
+export function scopeView(config, scope, purpose) {
+  const { issuer, scopes } = session.grant;
+  const all = config.signIn === 'oauth' ? config.providers : [];
+  const own = all.filter((provider) => provider.issuer === issuer);
+  const advice = scopes.includes(scope)
+    ? 'Your identity provider did not grant it. Ask an administrator to allow it for the console, and try again.'
+    : 'Your identity provider can add it, and you will come back to this page.';
+  return messageView(
+    'One more permission',
+    `To ${purpose}, your sign-in needs the scope \`${scope}\`. ${advice}`,
+    ways(own.length > 0 ? own : all, 'Ask for it', { scope }),
+  );
+}
