@@ -165,7 +165,7 @@ impl Oversight {
     }
 
     /// The conditions of `limit` runs, newest first. One that a later review carries on, or raises again on the same
-    /// topic, is listed under that review alone.
+    /// topic, is listed under that review alone, if `reader` may see it.
     pub async fn conditions(
         &self,
         reader: &Caller,
@@ -184,10 +184,12 @@ impl Oversight {
                 continue;
             };
             let id = header.id;
-            if !reader.may_see(&header.requester)
-                || header.verdict.is_none()
-                || !runs.follow_ups(id).await?.is_empty()
-            {
+            if !reader.may_see(&header.requester) || header.verdict.is_none() {
+                continue;
+            }
+            let follow_ups = runs.follow_ups(id).await?;
+            let is_followed_up = !follow_ups.is_empty();
+            if is_followed_up && self.sees_any(reader, follow_ups).await? {
                 continue;
             }
             let Outline { header, journal, signature } = match runs.outline(header).await {
@@ -197,7 +199,8 @@ impl Oversight {
                 }
                 outline => outline?,
             };
-            let mut conditions = Tracked::all(&header, &journal, &[]);
+            let later = if is_followed_up { runs.later_closures(&header).await? } else { Vec::new() };
+            let mut conditions = Tracked::all(&header, &journal, &later);
             conditions.retain(|it| {
                 header.topic.is_none_or(|topic| listed.insert((topic, it.condition.id.clone())))
             });
@@ -208,6 +211,14 @@ impl Oversight {
             }));
         }
         Ok(Page { next_cursor, ..Page::of(reports.into_iter().chain(unreadable.into_iter().map(Err))) })
+    }
+
+    async fn sees_any(&self, reader: &Caller, ids: Vec<RunId>) -> Result<bool, Error> {
+        if reader.is_reader() {
+            return Ok(true);
+        }
+        let headers = self.storage.runs(reader.tenant()).headers(ids).await?;
+        Ok(headers.iter().flatten().any(|header| reader.may_see(&header.requester)))
     }
 
     /// The tenant's spend in `month`, or in this one.

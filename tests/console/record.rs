@@ -111,6 +111,23 @@ async fn a_condition_that_reviews_carry_on_keeps_its_age() {
 }
 
 #[tokio::test(start_paused = true)]
+async fn a_requester_still_sees_a_condition_that_someone_elses_review_carries_on() {
+    let product = quoting("app.py", "log(path)");
+    let own = review(&product, json!({ "subject": DIFF })).await;
+    let later = product.post(OPERATOR, "/me/reviews", json!({ "subject": DIFF, "since": own })).await.json;
+    let later = later["runId"].as_str().unwrap();
+    product.admin(OPERATOR, "approve", later).await;
+    product.settled(OPERATOR, later).await;
+    let open = async || product.get(REQUESTER, "/me/conditions?status=open").await.json["conditions"].take();
+    let condition = open().await[0].take();
+    assert_eq!(condition["runId"], own);
+
+    let closing = json!({ "runId": later, "id": condition["id"], "status": "waived", "comment": "Known." });
+    product.post(OPERATOR, "/admin/conditions", closing).await;
+    assert_eq!(open().await, json!([]));
+}
+
+#[tokio::test(start_paused = true)]
 async fn in_the_html_record_a_text_after_a_label_keeps_its_own_direction() {
     const ARABIC: &str = "هل ننقل من MySQL إلى Oracle؟";
     let product = quoting("app.py", "log(path)");

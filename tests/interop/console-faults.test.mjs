@@ -1,12 +1,13 @@
 // The console where things are not plain: other scripts, races, outages, small sums and long queues.
 import assert from 'node:assert/strict';
 import { test } from 'node:test';
-import { DANA, OLGA, OMAR, PHONE, assertAccessible, company, finish, follow, newTab, press, region, see, seeNo } from './browser.mjs';
+import { DANA, DEVON, OLGA, OMAR, PHONE, assertAccessible, company, finish, follow, newTab, press, region, see, seeNo } from './browser.mjs';
 import { PAYMENTS, ballot, serve } from './harness.mjs';
 import { raising } from './scripted-review.mjs';
 
 const ARABIC = 'هل ننقل من MySQL إلى Oracle؟';
 const never = () => new Promise(() => {});
+const conditional = ({ schema }) => (schema === 'ballot' ? ballot('Conditional', { conditions: ['Rehearse'] }) : undefined);
 const dollars = (text) => Number(text.match(/\$([\d.]+)/)?.[1] ?? 0);
 
 /** Read from the right, MySQL comes first. Laid out from the left, the two change places. */
@@ -38,10 +39,10 @@ test('every text that a person or a model wrote keeps its own direction', async 
   };
   const site = await company(t, script, { settings: { SQUAD_MCP_TOOLSETS: 'squad,team' } });
   const { page, faults, url, ask, client, signIn } = site;
-  await ask(ARABIC, 'squad_run', { context: `In English first.\nDB2 و${ARABIC}`, council: true });
+  await ask(ARABIC, 'squad_run', { context: `In English first.\nDB2 و${ARABIC}\nThe Billing API team: هل ننقل من MySQL إلى Oracle Cloud DB؟`, council: true });
   await signIn('', OLGA);
   await page.getByText(/^Context, /).click();
-  await assertReadsFromTheRight(page, 3);
+  await assertReadsFromTheRight(page, 4);
   await page.getByRole('textbox').fill(ARABIC);
   assert.equal(await page.getByRole('textbox').evaluate((box) => getComputedStyle(box).direction), 'rtl');
   await press(page, 'Approve');
@@ -50,7 +51,7 @@ test('every text that a person or a model wrote keeps its own direction', async 
   await assertReadsFromTheRight(page, 20);
   await assertAccessible(page);
 
-  const review = await finish(site, await ask(ARABIC, 'squad_review', { subject: `# Plan\n\n${ARABIC}\n`, subjectName: 'plan.md' }));
+  const review = await finish(site, await ask(ARABIC, 'squad_review', { subject: `# Plan\n\nDB2 ${ARABIC}\n`, subjectName: 'plan.md' }));
   const { team } = (await client.callTool({ name: 'team_create', arguments: { name: ARABIC, description: ARABIC, lead_agent_id: 'ann' } })).structuredContent;
   await client.callTool({ name: 'room_post_message', arguments: { sender: 'ann', subject: ARABIC, body: ARABIC } });
   for (const [hash, heading, count] of [[`runs/${review}`, 'Stop', 6], ['runs', 'History', 2], ['conditions', 'Conditions', 4], ['rooms', 'Rooms', 2], [`rooms/${team.id}`, 'Members', 4]]) {
@@ -160,6 +161,68 @@ for (const [first, second] of [['approve', 'Approve'], ['reject', 'Approve'], ['
     });
   }
 }
+
+test('so is one who waives or cancels just after another', async (t) => {
+  const site = await company(t, (call) => (call.user.includes('Hang') ? never() : conditional(call)));
+  const { page, faults, url, ask, as, signIn } = site;
+  const runId = await finish(site, await ask(PAYMENTS));
+  await signIn('#/conditions', OLGA);
+  await page.getByRole('button', { name: /^Waive/ }).click();
+  await page.getByLabel('Reason').fill('Only until March.');
+  const [{ id }] = (await as(OMAR, '/admin/conditions')).conditions;
+  await as(OMAR, '/admin/conditions', { runId, id, status: 'waived', comment: 'For good.' });
+  await press(page, 'Waive it');
+  await see(page, 'Waived already, by Omar');
+  assert.equal(await page.getByLabel('Reason').inputValue(), 'Only until March.');
+
+  const running = await ask('Hang on');
+  await as(OMAR, '/admin/approve', { runId: running });
+  await page.goto(`${url}/console#/runs/${running}`);
+  await page.getByText('Cancel this run').click();
+  await page.getByRole('textbox').fill('Too dear.');
+  await page.route(`${url}/admin/cancel`, (route) => as(OMAR, '/admin/cancel', { runId: running }).then(() => route.continue()));
+  await press(page, 'Cancel for good');
+  await see(page, 'Cancelled by Omar. That came first');
+  await see(page.locator('.notice'), 'Too dear.');
+  assert.deepEqual(faults, []);
+});
+
+test('when only the answer to a command is lost, the page does not say that the command was', async (t) => {
+  const { page, faults, url, ask, signIn } = await company(t);
+  await signIn(`#/runs/${await ask(PAYMENTS)}`, OLGA);
+  await page.route(/\/(admin\/approve|me\/reviews)$/, (route) =>
+    route.request().postDataJSON().dryRun ? route.continue() : route.fetch().then(() => route.abort()),
+  );
+  await page.getByRole('textbox').fill('Fine by me.');
+  await press(page, 'Approve');
+  await see(region(page, 'Audit trail'), 'Fine by me.');
+  await seeNo(page, 'not in the audit trail');
+
+  await page.goto(`${url}/console#/review`);
+  await page.getByLabel('A diff or a document').fill('A plan.');
+  await page.getByLabel('Name').fill('plan.md');
+  await press(page, 'Show seats and cost');
+  await press(page, 'Ask for this review');
+  await see(page, 'It may have gone through all the same');
+  assert.deepEqual(faults, []);
+});
+
+test('after a switch of account, no tab is left to the person before', async (t) => {
+  const { page, faults, url, signIn, switchTo } = await company(t);
+  await signIn('', OLGA);
+  await see(page, 'Nothing is waiting');
+  const opened = async (name) => {
+    const tab = await page.context().newPage();
+    await tab.goto(`${url}/console`);
+    await tab.getByRole('button', { name: `Signed in as ${name}` }).waitFor();
+    return tab;
+  };
+  const second = await opened('Olga');
+  await switchTo(DEVON);
+  await second.getByRole('heading', { name: 'Sign in' }).waitFor();
+  await opened('Devon');
+  assert.deepEqual(faults, []);
+});
 
 test('an identity provider that hangs gives progress, and then a time-out', async (t) => {
   const { page, faults, identity, signIn } = await company(t);
@@ -320,11 +383,16 @@ test('of a hundred held runs, only those near the screen are read in full', asyn
   assert.deepEqual(faults, []);
 });
 
-test('where a second approver is needed, an operator is not offered Approve on their own run', async (t) => {
-  const { page, faults, ask, signIn } = await company(t, undefined, { settings: { SQUAD_MCP_REQUIRE_SECOND_APPROVER: 'true' } });
-  await ask(PAYMENTS);
+test('where a second approver is needed, an operator can neither approve their own run nor waive its conditions', async (t) => {
+  const site = await company(t, conditional, { settings: { SQUAD_MCP_REQUIRE_SECOND_APPROVER: 'true' } });
+  const { page, faults, ask, signIn } = site;
+  const runId = await ask(PAYMENTS);
   await signIn('', { ...DANA, groups: ['board'] });
   await see(page, 'Another operator must approve it');
   assert.deepEqual(await page.getByRole('article').getByRole('button').allInnerTexts(), ['Reject']);
+  await finish(site, runId);
+  await follow(page, 'Conditions');
+  await see(page, 'Rehearse');
+  assert.equal(await page.getByRole('main').getByRole('button').count(), 0);
   assert.deepEqual(faults, []);
 });

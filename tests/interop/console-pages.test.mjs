@@ -68,6 +68,7 @@ test("a review's page leads with its record, and each finding can be checked", a
   store.close();
   await page.reload();
   await region(page, 'Verdict').getByRole('heading', { name: 'Altered after signing' }).waitFor();
+  await see(page.getByRole('status'), 'Completed. Altered after signing.');
   assert.equal(await page.locator('main .verdict.good, main .badge.good').count(), 0);
   await assertAccessible(page);
   assert.deepEqual(faults, []);
@@ -77,7 +78,7 @@ test('a review that did not finish has no verdict, and names what was not read',
   const site = await company(t, (call) => (call.prompt.includes('attack paths') ? 'No JSON.' : raising([TRAVERSAL])(call)));
   const { page, faults, signIn } = site;
   await signIn(`#/runs/${await finish(site, await askForReview(site))}`, OLGA);
-  await region(page, 'Verdict').getByRole('heading', { name: 'No verdict', exact: true }).waitFor();
+  await region(page, 'Verdict').getByRole('heading', { name: 'No verdict: this run failed' }).waitFor();
   await see(region(page, 'Verdict'), '0 files read, 1 not read');
   await see(region(page, 'Coverage'), '1 file not read');
   await see(page, 'Findings so far');
@@ -160,6 +161,13 @@ test('a dropped file is read as it was saved, and one that is no text leaves the
   await see(page, 'over the limit of 1 MB');
   await page.reload();
   assert.deepEqual([await box.inputValue(), await page.getByLabel('Name').inputValue()], [text, 'powershell.md']);
+
+  await box.fill('Typed by hand.');
+  await drop(page, { 'plain.md': text });
+  await see(page, 'Replace the text in the box?');
+  assert.equal(await box.inputValue(), 'Typed by hand.');
+  await press(page, 'Replace it');
+  await see(region(page, 'Before you ask'), 'plain.md');
   assert.deepEqual(faults, []);
 });
 
@@ -375,16 +383,17 @@ test('a room is followed and answered', async (t) => {
   assert.equal(await log.getByRole('listitem').count(), 105);
 
   await page.getByRole('textbox', { name: 'Message' }).pressSequentially('Yes, ');
-  const { message: question } = await call('room_post_message', { sender: 'ann', body: `@user may I drop \`orders_old\`? ${MARKUP}` });
+  const { message: start } = await call('room_post_message', { sender: 'lead-1', body: 'Tidy the tables.' });
+  const { message: question } = await call('room_post_message', { sender: 'ann', reply_to: start.id, body: `@user may I drop \`orders_old\`? ${MARKUP}` });
   const asked = log.getByRole('listitem').filter({ hasText: 'For you' });
   assert.equal(await asked.locator('code').innerText(), 'orders_old');
   await asked.getByRole('button', { name: /^Reply/ }).click();
-  await page.keyboard.type('@ann go ahead, and tell @nobody.');
+  await page.keyboard.type('go ahead, and tell @nobody.');
   await assertAccessible(page);
   await page.keyboard.press('Control+Enter');
   await see(log, 'Not delivered to nobody');
   const [answer] = (await call('room_read_messages', { after_seq: question.seq })).messages;
-  assert.deepEqual([answer.sender, answer.reply_to, answer.body], ['user', question.id, 'Yes, @ann go ahead, and tell @nobody.']);
+  assert.deepEqual([answer.sender, answer.reply_to, answer.body], ['user', question.id, 'Yes, go ahead, and tell @nobody.']);
   assert.equal((await call('inbox_count', { agent_id: 'ann' })).unread, 1);
 
   await call('team_delete', { team_id: team.id });

@@ -65,3 +65,12 @@ test("an operator approves a run of her provider's tenant, and her namesake at a
   await see(audit, 'Decided Go');
   assert.deepEqual(faults, []);
 });
+
+test('a developer with no role gets the scope that a page needs from her provider', async (t) => {
+  const { acme, faults, signIn } = await deployment(t);
+  const page = await signIn(acme, 'dev');
+  await see(page, 'needs the scope Squad.Run');
+  await press(page, 'Ask for it');
+  await see(page, 'No runs yet');
+  assert.deepEqual(faults, []);
+});

@@ -5,7 +5,7 @@ use squad_ports::{RunId, Timestamp};
 
 use super::SignatureReport;
 use crate::{
-    Role,
+    Person, Role,
     attestation::SignatureCheck,
     council::Verdict,
     decision::{Closer, Closure, Condition, Status, Tracked},
@@ -38,6 +38,7 @@ pub struct ConditionReport {
     #[serde(flatten)]
     pub tracked: TrackedReport,
     pub run_title: String,
+    pub requester: Person,
     pub verdict: Option<Verdict>,
     pub created_at: Timestamp,
     /// In a list, for one that reviews have carried on: when the first of them was asked for.
@@ -82,6 +83,7 @@ impl ConditionReport {
             run_id: run.id,
             tracked: tracked.into(),
             run_title: run.title.clone(),
+            requester: run.requester.clone(),
             verdict: run.verdict,
             created_at: run.created_at,
             first_raised_at: None,

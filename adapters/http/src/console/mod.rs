@@ -1,4 +1,4 @@
-//! The operator console: static files over the admin API. It sets no cookie, so no other site can act through it.
+//! The web console: static files over the admin API and `/me`. It sets no cookie, so no other site can act through it.
 
 mod markdown;
 

@@ -3,7 +3,7 @@
 import { getConfig, getMe, news } from './api/client.js';
 import { finishSignIn, isReturning } from './auth/oauth.js';
 import { session, takeLinkToken } from './auth/session.js';
-import { borrowToken, shareSignIn, signOutEverywhere } from './auth/tabs.js';
+import { borrowToken, shareSignIn, tellOfArrival, tellOfDeparture } from './auth/tabs.js';
 import { link } from './lib/dom.js';
 import { root } from './lib/route.js';
 import { live } from './parts/live.js';
@@ -28,6 +28,7 @@ function render() {
   if (session.isKnown) return showPage(config, signal);
   const { status } = live(signal, async () => {
     session.me = await getMe(signal);
+    tellOfArrival();
     render();
     return undefined;
   });
@@ -41,9 +42,17 @@ function dropToken(why) {
   render();
 }
 
-function signOut() {
+/** A switch of account keeps each person's drafts. @param {import('./auth/tabs.js').Departure} departure */
+function depart(departure) {
+  if (departure === 'switched') return dropToken('switch');
   session.end();
   render();
+}
+
+/** @param {import('./auth/tabs.js').Departure} departure */
+function departInEveryTab(departure) {
+  tellOfDeparture(departure);
+  depart(departure);
 }
 
 /** A deployment ignores such a link, or anyone could sign an operator in as someone else. @param {string} [token] */
@@ -68,12 +77,9 @@ async function start() {
   });
   news.addEventListener('held', (event) => setHeldCount(/** @type {CustomEvent} */ (event).detail));
   news.addEventListener('refused', (event) => dropToken(/** @type {CustomEvent} */ (event).detail));
-  onPress('switch', () => dropToken('switch'));
-  onPress('sign-out', () => {
-    signOutEverywhere();
-    signOut();
-  });
-  shareSignIn(signOut);
+  onPress('switch', () => departInEveryTab('switched'));
+  onPress('sign-out', () => departInEveryTab('signed out'));
+  shareSignIn(depart);
   render();
 }
 

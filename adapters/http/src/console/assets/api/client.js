@@ -54,7 +54,7 @@ export async function signedIn(path, init = {}) {
   }
 }
 
-/** @param {string} path @param {AbortSignal} signal */
+/** @param {string} path @param {AbortSignal} [signal] */
 export const get = async (path, signal) => json(await signedIn(path, { signal }), signal);
 
 /** @param {string} path @param {object} body @param {{ headers?: Record<string, string>, signal?: AbortSignal }} more */
@@ -62,6 +62,14 @@ export async function post(path, body, { headers, signal } = {}) {
   const init = { method: 'POST', headers: { 'content-type': 'application/json', ...headers }, signal };
   return json(await signedIn(path, { ...init, body: JSON.stringify(body) }), signal);
 }
+
+/** For a request that makes a second of something if it is sent again. @param {string} advice */
+export const warnOfRepeat = (advice) => (/** @type {unknown} */ error) => {
+  const isInDoubt = error instanceof ApiError && (error.status < 400 || (error.status >= 500 && error.status !== 503));
+  throw isInDoubt
+    ? new Error(`${error.message} It may have gone through all the same. ${advice} before you try again.`)
+    : error;
+};
 
 /** @returns {Promise<Config>} */
 export const getConfig = async () => json(await send('console/config.json', {}));

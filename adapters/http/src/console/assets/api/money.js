@@ -1,7 +1,7 @@
 // @ts-check
 // Spend, standing approvals and budgets, which are for operators.
 import { withQuery } from '../lib/route.js';
-import { get, post } from './client.js';
+import { get, post, warnOfRepeat } from './client.js';
 
 /** @import { Budget, Holder, Spend, Standing } from '../lib/types.js' */
 
@@ -12,7 +12,7 @@ export const getSpend = (signal, month) => get(withQuery('admin/spend', { month 
 export const getStanding = async (signal) => (await get('admin/standing', signal)).standing;
 
 /** @param {Holder & { maxRunUsd: string, totalUsd: string, expiresAt: string, comment: string }} terms */
-export const grantStanding = (terms) => post('admin/standing', terms);
+export const grantStanding = (terms) => post('admin/standing', terms).catch(warnOfRepeat('Look at the list'));
 
 /** @param {string} id @param {string} comment */
 export const revokeStanding = (id, comment) => post('admin/standing/revoke', { id, comment });

@@ -34,9 +34,9 @@ export const getMessages = (id, after, limit, signal) =>
 
 /**
  * Sending it again under the same `key` posts nothing new.
- * @param {string} id @param {{ body: string, replyTo?: string, key: string }} message @returns {Promise<Message>}
+ * @param {string} id @param {{ body: string, replyTo?: string, mentions?: string[], key: string }} message @returns {Promise<Message>}
  */
-export async function postMessage(id, { body, replyTo, key }) {
-  const input = { team_id: id, sender: USER, body, reply_to: replyTo, idempotency_key: key };
+export async function postMessage(id, { body, replyTo, mentions, key }) {
+  const input = { team_id: id, sender: USER, body, reply_to: replyTo, mentions, idempotency_key: key };
   return (await call('room_post_message', input)).message;
 }

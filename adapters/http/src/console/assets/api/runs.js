@@ -2,7 +2,7 @@
 // Runs and their conditions: the tenant's for a reader or an operator, and their own for anyone else.
 import { session } from '../auth/session.js';
 import { withQuery } from '../lib/route.js';
-import { get, news, post, signedIn } from './client.js';
+import { get, news, post, signedIn, warnOfRepeat } from './client.js';
 
 /**
  * @import { Query } from '../lib/route.js'
@@ -17,7 +17,7 @@ const reach = () => (session.me.isReader ? 'admin' : 'me');
 /** @param {string} id */
 const runPath = (id) => `${reach()}/runs/${encodeURIComponent(id)}`;
 
-/** @param {string} id @param {AbortSignal} signal @returns {Promise<Run>} */
+/** @param {string} id @param {AbortSignal} [signal] @returns {Promise<Run>} */
 export const getRun = (id, signal) => get(`${runPath(id)}?html=true&record=true`, signal);
 
 /**
@@ -84,7 +84,7 @@ export async function command(verb, run, comment) {
   return answer;
 }
 
-/** @param {string} runId @param {string} id @param {Resolution} status @param {string} comment */
+/** @param {string} runId @param {string} id @param {Resolution} status @param {string} comment @returns {Promise<Condition>} */
 export const closeCondition = (runId, id, status, comment) => post('admin/conditions', { runId, id, status, comment });
 
 /** @param {string} id @param {string} format */
@@ -98,4 +98,4 @@ export async function getExport(id, format) {
 export const previewReview = (request) => post('me/reviews', { ...request, dryRun: true });
 
 /** @param {ReviewRequest} request @returns {Promise<Summary>} */
-export const askForReview = (request) => post('me/reviews', request);
+export const askForReview = (request) => post('me/reviews', request).catch(warnOfRepeat('Look among your runs'));

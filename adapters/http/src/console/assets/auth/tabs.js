@@ -1,10 +1,15 @@
 // @ts-check
-// A link that opens in a new tab is signed in by the tabs that are open, so that no token outlasts the last of them.
+// A browser's tabs have one person between them. A new tab is signed in by those that are open, so that no token
+// outlasts the last of them.
 import { root } from '../lib/route.js';
 import { session } from './session.js';
 
+/** @typedef {'switched' | 'signed out'} Departure */
+
 const PATIENCE_MS = 300;
 const channel = new BroadcastChannel(`squad-console:${root}`);
+
+const person = () => JSON.stringify([session.me.tenant, session.me.subject]);
 
 /** A tab that is reloaded has its own token, or has given it up. @returns {Promise<void>} */
 export function borrowToken() {
@@ -25,13 +30,17 @@ export function borrowToken() {
   });
 }
 
-/** @param {() => void} onSignedOut Another tab has signed out of this tab's sign-in. */
-export function shareSignIn(onSignedOut) {
+/** @param {(departure: Departure) => void} onDeparture In another tab, this tab's person has left. */
+export function shareSignIn(onDeparture) {
   channel.addEventListener('message', ({ data }) => {
-    const { token, grant } = session;
-    if (token && data.kind === 'wanted') channel.postMessage({ kind: 'offered', token, grant });
-    if (token && data.kind === 'ended' && data.token === token) onSignedOut();
+    const { token, grant, isKnown } = session;
+    if (data.kind === 'wanted' && isKnown) channel.postMessage({ kind: 'offered', token, grant });
+    if (data.kind === 'arrived' && isKnown && data.person !== person()) onDeparture('switched');
+    if (data.kind === 'left') onDeparture(data.departure);
   });
 }
 
-export const signOutEverywhere = () => channel.postMessage({ kind: 'ended', token: session.token });
+export const tellOfArrival = () => channel.postMessage({ kind: 'arrived', person: person() });
+
+/** @param {Departure} departure */
+export const tellOfDeparture = (departure) => channel.postMessage({ kind: 'left', departure });

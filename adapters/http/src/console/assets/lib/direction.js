@@ -1,41 +1,63 @@
 // @ts-check
 // A browser takes a line's direction from its first letter. That misreads an Arabic sentence that starts with a
 // product's name or follows an English label: its clauses change places.
+import { h } from './dom.js';
 
-const RIGHT_TO_LEFT = /(?=\p{L})[\u0590-\u08ff\ufb1d-\ufdff\ufe70-\ufefc]/u;
+/** @typedef {string | Node} Piece */
+
+const RIGHT_TO_LEFT = /(?=\p{L}|؟)[\u0590-\u08ff\ufb1d-\ufdff\ufe70-\ufefc]/u;
 const RIGHT_TO_LEFT_MARK = '\u200f';
 
-/** @param {string} text */
-function isMostlyRightToLeft(text) {
-  if (!RIGHT_TO_LEFT.test(text)) return false;
-  const words = text.split(/\s+/).filter((word) => /\p{L}/u.test(word));
-  return words.filter((word) => RIGHT_TO_LEFT.test(word)).length > words.length / 2;
+/** @param {Piece[]} pieces */
+const textOf = (pieces) => pieces.map((piece) => (typeof piece === 'string' ? piece : piece.textContent)).join('');
+
+/** For each word, whether it is of a script that runs from the right. @param {Piece[]} pieces */
+const wordsOf = (pieces) =>
+  textOf(pieces)
+    .split(/\s+/)
+    .filter((word) => /\p{L}/u.test(word))
+    .map((word) => RIGHT_TO_LEFT.test(word));
+
+/** @param {boolean[]} words */
+const areMostlySo = (words) => words.filter(Boolean).length > words.length / 2;
+
+/** @param {Piece[]} line @returns {Piece[]} */
+function directLine(line) {
+  const words = wordsOf(line);
+  const startsSo = RIGHT_TO_LEFT.test(textOf(line).match(/\p{L}/u)?.[0] ?? '');
+  if (startsSo || !words.includes(true)) return line;
+  if (areMostlySo(words)) return [RIGHT_TO_LEFT_MARK, ...line];
+
+  const index = line.findIndex((piece) => typeof piece === 'string' && RIGHT_TO_LEFT.test(piece));
+  const turning = line[index];
+  if (typeof turning !== 'string') return line;
+  const at = turning.search(RIGHT_TO_LEFT);
+  const end = [turning.slice(at), ...line.slice(index + 1)];
+  const isSentence = areMostlySo(wordsOf(end)) || (wordsOf(end)[1] && wordsOf(end).at(-1));
+  return isSentence ? [...line.slice(0, index), turning.slice(0, at), h('bdi', {}, end)] : line;
 }
 
-/** @param {string} line */
-const needsMark = (line) => isMostlyRightToLeft(line) && !RIGHT_TO_LEFT.test(line.match(/\p{L}/u)?.[0] ?? '');
+/** Makes each line run as most of its words do, or sets apart an end of it that runs from the right. @param {Piece[]} pieces */
+export function directed(...pieces) {
+  if (!RIGHT_TO_LEFT.test(textOf(pieces))) return pieces;
+  /** @type {Piece[][]} */
+  const lines = [[]];
+  for (const piece of pieces.flatMap(
+    (each) => /** @type {Piece[]} */ (typeof each === 'string' ? each.split(/(\n)/) : [each]),
+  )) {
+    if (piece === '\n') lines.push([]);
+    else lines[lines.length - 1].push(piece);
+  }
+  return lines.flatMap((line, index) => (index > 0 ? ['\n', ...directLine(line)] : directLine(line)));
+}
 
-/** `text`, with each line made to run as most of its words do. @param {string} text */
-export const directed = (text) =>
-  text
-    .split('\n')
-    .map((line) => (needsMark(line) ? RIGHT_TO_LEFT_MARK + line : line))
-    .join('\n');
-
-/** The same for an element's own line; and where only its end runs from the right, that is set apart. @param {Element} element */
+/** The same for an element of rendered Markdown, as far as its first inner block. @param {Element} element */
 export function direct(element) {
-  const isBlock = (/** @type {Node} */ node) =>
-    node instanceof Element && node.matches('p, ul, ol, pre, blockquote, table');
   const children = [...element.childNodes];
-  const line = children.slice(0, children.some(isBlock) ? children.findIndex(isBlock) : undefined);
-  const textOf = (/** @type {Node[]} */ nodes) => nodes.map((node) => node.textContent).join('');
-  if (isMostlyRightToLeft(textOf(line))) return element.prepend(RIGHT_TO_LEFT_MARK);
-
-  const first = line.find((node) => node instanceof Text && RIGHT_TO_LEFT.test(node.data));
-  if (!(first instanceof Text)) return;
-  const end = [first.splitText(first.data.search(RIGHT_TO_LEFT)), ...line.slice(line.indexOf(first) + 1)];
-  if (!isMostlyRightToLeft(textOf(end))) return;
-  const isolate = document.createElement('bdi');
-  isolate.append(...end);
-  first.after(isolate);
+  const block = children.findIndex(
+    (node) => node instanceof Element && node.matches('p, ul, ol, pre, blockquote, table'),
+  );
+  const inline = children.slice(0, block < 0 ? undefined : block);
+  for (const node of inline) node.remove();
+  element.prepend(...directLine(inline.map((node) => (node instanceof Text ? node.data : node))));
 }

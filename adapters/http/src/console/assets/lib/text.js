@@ -21,11 +21,11 @@ export function withCode(text) {
 export const isolated = (text) => h('bdi', {}, directed(text));
 
 /** The same, for a sentence that may name code. @param {string} text */
-export const phrase = (text) => h('bdi', {}, withCode(directed(text)));
+export const phrase = (text) => h('bdi', {}, directed(...withCode(text)));
 
 /** @param {string} text @param {string} [kind] */
 export const paragraph = (text, kind = '') =>
-  h('p', { class: `written ${kind}`, dir: 'auto' }, withCode(directed(text)));
+  h('p', { class: `written ${kind}`, dir: 'auto' }, directed(...withCode(text)));
 
 /** @param {'h1' | 'h3'} tag @param {string} text */
-export const headline = (tag, text) => h(tag, { dir: 'auto' }, withCode(directed(text)));
+export const headline = (tag, text) => h(tag, { dir: 'auto' }, directed(...withCode(text)));

@@ -148,6 +148,7 @@
  * @typedef {object} Origin
  * @property {string} runId
  * @property {string} runTitle
+ * @property {Person} requester
  * @property {string} createdAt
  * @property {string} [firstRaisedAt] Of one that reviews have carried on.
  * @property {string} [project]

@@ -1,14 +1,14 @@
 // @ts-check
 // What a person can do to a run, with a comment. The form is built once, so a poll never disturbs typing.
 import { ApiError } from '../api/client.js';
-import { command } from '../api/runs.js';
+import { command, getRun } from '../api/runs.js';
 import { session } from '../auth/session.js';
 import { button, h, patch } from '../lib/dom.js';
 import { attempt, drafted, field, fill, textarea } from './forms.js';
 import { announce } from './shell.js';
 
 /**
- * @import { Run, Verb } from '../lib/types.js'
+ * @import { Person, Run, Verb } from '../lib/types.js'
  * @typedef {Verb | 'too late' | undefined} Answer What was done, if anything.
  */
 
@@ -25,9 +25,20 @@ const ACTIONS = {
 /** @param {string} runId @param {Verb} verb The first of its form. */
 export const commentDraft = (runId, verb) => `${verb}:${runId}`;
 
-/** @param {Run} run */
+/** @param {{ requester: Person }} run */
 export const needsAnotherApprover = (run) =>
   session.me.needsSecondApprover && run.requester.subject === session.me.subject;
+
+/** Saying what someone has said already succeeds, and records nothing. @param {Verb} verb @param {Run} run @param {string} text */
+async function isRecorded(verb, run, text) {
+  /** @param {string | undefined} by @param {string | undefined} comment */
+  const isOwn = (by, comment) => by === session.me.subject && (!text || comment === text);
+  const { approver, comment } = await command(verb, run, text);
+  if (verb !== 'cancel') return verb === 'retry' || isOwn(approver, comment);
+  return (await getRun(run.runId)).audit.some(
+    (event) => event.action === 'cancelled' && isOwn(event.by, event.comment),
+  );
+}
 
 /** @param {string} runId @param {Verb[]} verbs @param {(answer: Answer) => void} onAnswer */
 export function actionForm(runId, verbs, onAnswer) {
@@ -58,17 +69,14 @@ export function actionForm(runId, verbs, onAnswer) {
       throw new Error(`The comment is too long. It can hold ${MAX_COMMENT_BYTES} bytes.`);
     }
     try {
-      const { approver, comment: recorded } = await command(verb, shown, text);
-      // To a second approval, the server answers with the first.
-      const isAnothers = approver !== undefined && (approver !== session.me.subject || (text && !recorded));
-      if (isAnothers) return onAnswer('too late');
+      if (!(await isRecorded(verb, shown, text))) return onAnswer('too late');
       fill(comment, '');
       announce(ACTIONS[verb].done);
       onAnswer(verb);
     } catch (error) {
       const status = error instanceof ApiError ? error.status : undefined;
       wasCutOff = status === 0;
-      onAnswer(status === 409 ? 'too late' : undefined);
+      onAnswer(status === 409 && verbs.includes('approve') ? 'too late' : undefined);
       // On a conflict this form is about to leave the page.
       if (status === 409) announce(/** @type {Error} */ (error).message);
       else throw error;

@@ -5,27 +5,29 @@ import { session } from '../auth/session.js';
 import { h, link, onAction } from '../lib/dom.js';
 import { runAddress } from '../lib/route.js';
 import { isolated, paragraph } from '../lib/text.js';
+import { needsAnotherApprover } from './actions.js';
 import { when } from './basics.js';
 import { openDialog } from './dialog.js';
 import { drafted, field, fill, textarea } from './forms.js';
 
-/** @import { Resolution, Tracked } from '../lib/types.js' */
+/** @import { Person, Resolution, Tracked } from '../lib/types.js' */
 
 const WORDS = {
   fixed: { button: 'Close', confirm: 'Close as fixed', done: 'Closed', question: 'How was it fixed?' },
   waived: { button: 'Waive', confirm: 'Waive it', done: 'Waived', question: 'Why is it acceptable?' },
 };
 
-/** @param {string} runId @param {Tracked} tracked */
-export const closingButtons = (runId, { id, title, status, severity }) =>
+/** @param {{ runId: string, requester: Person }} run @param {Tracked} tracked */
+export const closingButtons = (run, { id, title, status, severity }) =>
   session.me.isOperator &&
+  !needsAnotherApprover(run) &&
   status === 'open' &&
   severity !== 'note' &&
   h(
     'div',
     { class: 'closing' },
     Object.entries(WORDS).map(([action, { button }]) => {
-      const data = { 'data-action': action, 'data-run': runId, 'data-id': id, 'data-title': title };
+      const data = { 'data-action': action, 'data-run': run.runId, 'data-id': id, 'data-title': title };
       return h('button', { type: 'button', class: 'small', 'aria-label': `${button} ${id}`, ...data }, button);
     }),
   );
@@ -45,7 +47,12 @@ export function hearClosings(parent, onClosed) {
       ],
       confirm,
       async send() {
-        await closeCondition(run, id, resolution, reason.value).finally(onClosed);
+        const text = reason.value.trim();
+        const { closure } = await closeCondition(run, id, resolution, text).finally(onClosed);
+        if (closure?.by !== session.me.subject || closure.comment !== text) {
+          const first = closure?.byName ?? closure?.by ?? 'a review';
+          throw new Error(`${done} already, by ${first}, so your reason was not recorded.`);
+        }
         fill(reason, '');
         return `${done} ${id}.`;
       },

@@ -1,7 +1,7 @@
 // @ts-check
 // What a run's page leads with: the verdict or the lack of one, and each thing that it rests on.
 import { h, link } from '../lib/dom.js';
-import { counted, label } from '../lib/format.js';
+import { capital, counted, label } from '../lib/format.js';
 import { runAddress } from '../lib/route.js';
 import { isolated, paragraph, withCode } from '../lib/text.js';
 import { card, notice } from './basics.js';
@@ -12,10 +12,11 @@ import { NO_COUNCIL, VERDICTS, severityBadge } from './marks.js';
 /** @import { Finding, Run, Tracked } from '../lib/types.js' */
 
 /** @param {Run} run */
-function leadOf({ signature, verdict, situation, subject, outcome }) {
+export function leadOf({ signature, verdict, situation, subject, outcome }) {
   if (signature?.status === 'differs') return { name: 'Altered after signing', tone: 'bad' };
   if (verdict) return VERDICTS[verdict];
   if (situation === 'not-ready') return { name: 'Not ready. No council sat', tone: 'warn' };
+  if (subject && outcome === 'failed') return { name: 'No verdict: this run failed', tone: 'bad' };
   if (subject)
     return { name: ['running', 'paused'].includes(outcome) ? 'No verdict yet' : 'No verdict', tone: 'plain' };
   return outcome === 'completed' ? { name: NO_COUNCIL, tone: 'plain' } : undefined;
@@ -50,7 +51,7 @@ export function verdictBanner(run) {
       h(
         'p',
         {},
-        isAdvice ? 'This is advice, and neither a Go nor a Stop.' : withCode(summary),
+        isAdvice ? 'This is advice, and neither a Go nor a Stop.' : withCode(capital(summary)),
         run.coverage && extent(run.coverage),
       ),
       run.since && run.verdict && h('p', {}, progress(run.since)),
@@ -59,8 +60,8 @@ export function verdictBanner(run) {
   ];
 }
 
-/** @param {string} runId @param {Tracked} tracked */
-const objection = (runId, tracked) =>
+/** @param {Run} run @param {Tracked} tracked */
+const objection = (run, tracked) =>
   h(
     'li',
     {},
@@ -77,12 +78,12 @@ const objection = (runId, tracked) =>
       paragraph(tracked.title),
       closureNote(tracked),
     ),
-    closingButtons(runId, tracked),
+    closingButtons(run, tracked),
   );
 
 /** A review's findings, or a council's blockers and conditions. @param {Run} run */
 export function findings(run) {
-  const { findings: all = [], runId, subject, verdict } = run;
+  const { findings: all = [], subject, verdict } = run;
   if (all.length === 0) return undefined;
   if (!subject) {
     return card(
@@ -90,7 +91,7 @@ export function findings(run) {
       h(
         'ul',
         { class: 'conditions' },
-        all.map((tracked) => objection(runId, tracked)),
+        all.map((tracked) => objection(run, tracked)),
       ),
     );
   }

@@ -16,7 +16,7 @@ import { announce } from './shell.js';
 export function openDialog(opener, { title, body, confirm, kind = 'primary', send }) {
   const problem = h('div', { role: 'alert' });
   /** @type {HTMLElement[]} */
-  const buttons = [h('button', { class: kind }, confirm), button('Cancel', () => dialog.close())];
+  const buttons = [h('button', { class: kind }, confirm), button('Cancel', () => form.ariaBusy || dialog.close())];
   const form = h(
     'form',
     { class: 'stack' },
@@ -30,12 +30,17 @@ export function openDialog(opener, { title, body, confirm, kind = 'primary', sen
   const surroundings = /** @type {HTMLElement | null} */ (opener.closest('[tabindex]'));
   onSubmit(form, () =>
     attempt(form, problem, async () => {
-      const done = await send();
+      const done = await send().catch((error) => {
+        if (!dialog.open) announce(error.message);
+        throw error;
+      });
       dialog.close();
       surroundings?.focus({ preventScroll: true });
       announce(done);
     }),
   );
+  // What has been sent cannot be taken back.
+  dialog.addEventListener('cancel', (event) => form.ariaBusy && event.preventDefault());
   dialog.addEventListener('close', () => dialog.remove());
   document.body.append(dialog);
   dialog.showModal();

@@ -1,5 +1,6 @@
 // @ts-check
 // One finding of a review, with all that a reader needs to check it.
+import { directed } from '../lib/direction.js';
 import { h } from '../lib/dom.js';
 import { label } from '../lib/format.js';
 import { headline, isolated, paragraph } from '../lib/text.js';
@@ -18,21 +19,34 @@ const RULINGS = {
   duplicate: 'Took it for a repeat of another finding.',
   silent: 'Gave no ruling on it.',
 };
+/** A place in a file whose name has an ending, and not one of a document. */
+const CODE_FILE = /\.(?!(md|markdown|txt|rst|adoc|docx|pdf)\b)[a-z]+:\d/i;
 const SIGNS = { added: '+', removed: '−' };
 
-/** @param {Line} line */
-const row = ({ number, change, before, quoted, after }) =>
+/** @param {Line} line @param {boolean} isProse Code keeps the order that an editor gives it. */
+function words({ before, quoted, after }, isProse) {
+  const mark = quoted && h('mark', {}, isProse ? directed(quoted) : quoted);
+  return isProse ? directed(before, mark, after) : [before, mark, after];
+}
+
+/** @param {Line} line @param {boolean} isProse */
+const row = ({ number, change, ...text }, isProse) =>
   h(
     'div',
     { class: 'line', 'data-change': change },
     h('span', { class: 'number' }, number !== undefined && String(number)),
     h('span', { class: 'sign', role: change && 'img', 'aria-label': change }, change && SIGNS[change]),
-    h('span', { class: 'text', dir: 'auto' }, before, quoted && h('mark', {}, quoted), after),
+    h('span', { class: 'text', dir: 'auto' }, words(text, isProse)),
   );
 
 /** @param {string | undefined} place @param {Line[]} lines */
 const passage = (place, lines) =>
-  h('figure', { class: 'passage' }, h('figcaption', {}, isolated(place ?? '')), lines.map(row));
+  h(
+    'figure',
+    { class: 'passage' },
+    h('figcaption', {}, isolated(place ?? '')),
+    lines.map((line) => row(line, !CODE_FILE.test(place ?? ''))),
+  );
 
 /** What code made of its quote, unless it found it. @param {Finding} finding @param {Grounds} grounds */
 function unquoted({ check, status, severity, raisedAs, earlierQuote }, { place }) {
@@ -131,7 +145,7 @@ export function findingCard(finding, run) {
       history.map(([name, text]) => entry(name.replace(/:$/, ''), paragraph(text))),
       challenge?.ruling !== 'refuted' && evidence && entry('Evidence', passage(evidence.place, evidence.lines)),
     ),
-    isDecided && closingButtons(run.runId, finding),
+    isDecided && closingButtons(run, finding),
   );
   return h('article', { class: 'card finding', 'aria-label': title, tabindex: -1 }, body);
 }

@@ -24,6 +24,7 @@ function holderFields(spend, given = {}) {
     given.subject ? 'subject' : 'group',
   );
   const name = input({ required: true, list: 'holders', autocapitalize: 'none', value: given.group ?? given.subject });
+  kind.disabled = name.readOnly = (given.group ?? given.subject) !== undefined;
   const [known, caption] = [h('datalist', { id: 'holders' }), h('span')];
   function suggest() {
     const isGroup = kind.value === 'group';
@@ -69,8 +70,9 @@ export function askForStanding(opener, spend, onDone) {
     confirm: 'Grant it',
     async send() {
       const sums = { maxRunUsd: maxRun.value, totalUsd: total.value };
-      await grantStanding({ ...holder.value(), ...sums, expiresAt: lastDay.value, comment: comment.value });
-      onDone();
+      await grantStanding({ ...holder.value(), ...sums, expiresAt: lastDay.value, comment: comment.value }).finally(
+        onDone,
+      );
       return 'Granted. Runs that are held already stay held.';
     },
   });

@@ -1,6 +1,6 @@
 // @ts-check
 // A held run in the list of those that wait, from its outline until it has been decided and can leave.
-import { button, h, link } from '../lib/dom.js';
+import { button, h, link, patch } from '../lib/dom.js';
 import { titleOf } from '../lib/format.js';
 import { runAddress } from '../lib/route.js';
 import { isolated } from '../lib/text.js';
@@ -21,12 +21,14 @@ export function heldCard(summary, onChange) {
   const { runId } = summary;
   let wasLate = false;
   let isDismissed = false;
-  /** @type {number | undefined} */
-  let endedAt;
+  /** @type {{ run: Run, at: number } | undefined} */
+  let ended;
+  const news = h('div', { class: 'news' });
 
   /** @param {import('./actions.js').Answer} answer */
   function answered(answer) {
     wasLate ||= answer === 'too late';
+    if (ended) patch(news, ending(ended.run, wasLate));
     if (answer === 'approve' && element.isConnected) location.hash = runAddress(runId);
     else onChange();
   }
@@ -41,15 +43,17 @@ export function heldCard(summary, onChange) {
 
   /** @param {Run} run It is held no longer. */
   function end(run) {
-    endedAt = Date.now();
+    ended = { run, at: Date.now() };
+    patch(news, ending(run, wasLate));
     const ways = h('p', { class: 'spread' }, link(runAddress(runId), 'Open it'), button('Dismiss', dismiss));
-    cover(h('div', { class: 'stack ended', role: 'status', tabindex: -1 }, ending(run, wasLate), ways));
+    cover(h('div', { class: 'stack ended', role: 'status', tabindex: -1 }, news, ways));
   }
 
   /** It stays for a person who has something to learn from it, or who is in it. */
   function canLeave() {
-    const isWanted = wasLate || unsentComment(runId) || element.contains(document.activeElement);
-    return isDismissed || (endedAt !== undefined && Date.now() - endedAt > LINGER_MS && !isWanted);
+    if (!ended) return false;
+    const isWanted = wasLate || unsentComment(ended.run) || element.contains(document.activeElement);
+    return isDismissed || (Date.now() - ended.at > LINGER_MS && !isWanted);
   }
-  return { element, update, end, canLeave, hasEnded: () => endedAt !== undefined };
+  return { element, update, end, canLeave, hasEnded: () => ended !== undefined };
 }

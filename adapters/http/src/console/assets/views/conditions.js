@@ -57,7 +57,7 @@ function item(condition) {
       h('p', { class: 'note origin' }, link(runAddress(runId), isolated(titleOf({ title: runTitle })))),
       closureNote(condition),
     ),
-    closingButtons(runId, condition),
+    closingButtons(condition, condition),
   );
 }
 
@@ -82,7 +82,7 @@ export function conditionsView(query, signal) {
     field('Age', age),
     field('Status', state),
   );
-  const results = h('div', { class: 'stack' });
+  const results = h('div', { class: 'stack', tabindex: -1 });
   const further = button('Look through older runs', () => {
     mostPages += PAGES_AT_A_TIME;
     refresh();
@@ -115,6 +115,7 @@ export function conditionsView(query, signal) {
             `No ${state.value} conditions`,
             'The blockers and conditions of each verdict are listed here, until a later review or an operator closes them.',
           );
+    const hadFocus = results.contains(document.activeElement);
     patch(
       results,
       leftOut(unreadable),
@@ -122,8 +123,9 @@ export function conditionsView(query, signal) {
         ? [...Map.groupBy(wanted, projectOf)].map(([name, conditions]) => group(name, conditions))
         : nothing,
     );
+    if (hadFocus && !results.contains(document.activeElement)) results.focus({ preventScroll: true });
     rest.hidden = nextCursor === undefined;
-    return pages > 1 ? undefined : POLL_MS;
+    return POLL_MS * pages;
   });
 
   filters.addEventListener('change', () => {

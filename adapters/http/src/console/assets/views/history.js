@@ -19,6 +19,7 @@ import { obstacle } from '../parts/obstacle.js';
 
 const PAGE = 25;
 const POLL_MS = 10_000;
+const TEXT_SEARCH_COST = 6;
 const TYPING_MS = 300;
 const ANY = ['', 'Any'];
 
@@ -129,8 +130,8 @@ export function historyView(query, signal) {
           nextCursor && link(address(nextCursor), 'Older runs'),
         ),
     );
-    // A search that reads much of the history is not repeated unasked.
-    return pages > 1 || selection.text ? undefined : POLL_MS;
+    // The more a search reads, the less often it is repeated.
+    return POLL_MS * pages * (selection.text ? TEXT_SEARCH_COST : 1);
   });
 
   let typing = 0;

@@ -4,41 +4,16 @@ import { askForReview, previewReview } from '../api/runs.js';
 import { button, h, link, patch } from '../lib/dom.js';
 import { counted, label, sentence } from '../lib/format.js';
 import { runAddress } from '../lib/route.js';
+import { TOO_LARGE, isTooLarge, textOf } from '../lib/subject.js';
 import { isolated, withCode } from '../lib/text.js';
 import { bullets, card, notice, pageHeader } from '../parts/basics.js';
+import { openDialog } from '../parts/dialog.js';
 import { attempt, drafted, field, fill, input, onSubmit, textarea } from '../parts/forms.js';
 import { limitWarning, price } from '../parts/price.js';
 import { fileList } from '../parts/record.js';
 import { announce } from '../parts/shell.js';
 
 /** @import { Preview, ReviewRequest, View } from '../lib/types.js' */
-
-/** The server takes a body of 1,000,000 bytes. */
-const MAX_BYTES = 999_900;
-const TOO_LARGE = 'is over the limit of 1 MB. Send a part of it, or use `squad-mcp review` at a terminal.';
-
-/** @param {string | ReviewRequest} body */
-const isTooLarge = (body) => new Blob([JSON.stringify(body)]).size > MAX_BYTES;
-
-/** @param {File} file @returns {Promise<string>} */
-async function textOf(file) {
-  // Saved as UTF-16, a text takes twice the room.
-  if (file.size > 2 * MAX_BYTES) throw new Error(`That file ${TOO_LARGE}`);
-  const reader = new FileReader();
-  reader.readAsText(file);
-  await new Promise((done) => reader.addEventListener('loadend', done));
-  const text = reader.result;
-  if (typeof text !== 'string') throw new Error('That could not be read. Drop one file, and not a folder.');
-  if (/^(%PDF-|PK\x03\x04)/.test(text)) {
-    throw new Error(
-      'The console takes text, and that is a PDF or an Office file. Paste its text, or use `squad-mcp review` at a terminal.',
-    );
-  }
-  if (/[\0\ufffd]/.test(text)) throw new Error('That file is not UTF-8 text. Save it as UTF-8, or paste its text.');
-  if (isTooLarge(text)) throw new Error(`That file ${TOO_LARGE}`);
-  if (!text.trim()) throw new Error('That file is empty.');
-  return text;
-}
 
 /** @param {Preview} preview */
 function terms(preview) {
@@ -151,13 +126,33 @@ export function reviewView(query, signal) {
     if (!signal.aborted) location.hash = runAddress(runId);
   }
 
+  /** What the box held when a file had filled it, which is no loss to replace. */
+  let fromFile = '';
+
+  /** @param {File} file @param {string} text */
+  function load(file, text) {
+    fill(subject, text);
+    fill(name, file.name);
+    fromFile = subject.value;
+    return showTerms();
+  }
+
   /** @param {File[]} files */
   const take = (files) =>
     attempt(form, problem, async () => {
       if (files.length > 1) throw new Error('Drop one file at a time. For several, send a diff that holds them all.');
-      fill(subject, await textOf(files[0]));
-      fill(name, files[0].name);
-      await showTerms();
+      const text = await textOf(files[0]);
+      if (!subject.value.trim() || subject.value === fromFile) return load(files[0], text);
+      openDialog(subject, {
+        title: 'Replace the text in the box?',
+        body: h('p', {}, isolated(files[0].name), ' would take its place.'),
+        confirm: 'Replace it',
+        kind: 'danger',
+        send: async () => {
+          attempt(form, problem, () => load(files[0], text));
+          return 'Replaced.';
+        },
+      });
     });
 
   picker.addEventListener('change', () => {

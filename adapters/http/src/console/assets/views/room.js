@@ -1,62 +1,20 @@
 // @ts-check
 // One team's room, followed as it goes on.
-import { USER, getMessages, getTeam, postMessage } from '../api/rooms.js';
+import { getMessages, getTeam } from '../api/rooms.js';
 import { button, h, onAction, patch } from '../lib/dom.js';
-import { headline, isolated, paragraph, phrase } from '../lib/text.js';
-import { badge, card, notice, when } from '../parts/basics.js';
-import { attempt, drafted, field, fill, onSubmit, textarea } from '../parts/forms.js';
+import { headline, isolated, paragraph } from '../lib/text.js';
+import { card, notice } from '../parts/basics.js';
+import { composer } from '../parts/composer.js';
 import { live } from '../parts/live.js';
+import { messageItem } from '../parts/message.js';
 import { setTitle } from '../parts/shell.js';
 
 /** @import { Message, Team, View } from '../lib/types.js' */
 
 const POLL_MS = 2000;
 const PAGE = 100;
-const GIST_CHARS = 80;
 /** A reader who is this near the end is following, and is kept at it. */
 const NEAR_END_PX = 60;
-
-/** @param {Message} message */
-function gist({ sender, subject, body }) {
-  const letters = [...(subject ?? body)];
-  return [
-    isolated(sender),
-    ': ',
-    phrase(letters.slice(0, GIST_CHARS).join('') + (letters.length > GIST_CHARS ? '…' : '')),
-  ];
-}
-
-/** @param {Message} message @param {Message | undefined} answered @param {boolean} isOpen */
-function entry(message, answered, isOpen) {
-  const { id, seq, sender, subject, body, reply_to, mentions, visibility, dropped_for, is_assignment, created_at } =
-    message;
-  const reply = { type: 'button', class: 'small quiet', 'data-action': 'reply', 'data-id': id };
-  return h(
-    'li',
-    { 'data-own': sender === USER },
-    h(
-      'p',
-      { class: 'byline' },
-      h('b', {}, isolated(sender)),
-      when(created_at),
-      mentions.includes(USER) && badge('warn', 'For you'),
-      is_assignment && h('span', { class: 'tag' }, 'assignment'),
-      visibility !== 'team' && h('span', { class: 'tag' }, 'not shown to all'),
-      isOpen && h('button', { ...reply, 'aria-label': `Reply to message ${seq}, from ${sender}` }, 'Reply'),
-    ),
-    reply_to && h('p', { class: 'note quotation' }, answered ? gist(answered) : 'An earlier message'),
-    subject && paragraph(subject, 'lead'),
-    paragraph(body),
-    dropped_for.length > 0 &&
-      h(
-        'p',
-        { class: 'note' },
-        'Not delivered to ',
-        isolated(dropped_for.map(({ recipient }) => recipient).join(', ')),
-        ': the team has no such member.',
-      ),
-  );
-}
 
 /** @param {Team} team */
 const roster = ({ members }) =>
@@ -76,57 +34,6 @@ const roster = ({ members }) =>
       ),
     ),
   );
-
-/** @param {string} teamId @param {() => void} onPosted */
-function composer(teamId, onPosted) {
-  /** @type {Message | undefined} */
-  let answered;
-  let key = '';
-  // It stays the same while the message does, so that sending again after a lost answer posts once.
-  const renewKey = () => (key = crypto.getRandomValues(new Uint32Array(4)).join('-'));
-  const body = drafted(`room:${teamId}`, textarea({ required: true }));
-  const [problem, quoted] = [h('div', { role: 'alert' }), h('span', { class: 'note' })];
-  const replying = h(
-    'p',
-    { class: 'spread quotation' },
-    quoted,
-    button('Cancel reply', () => replyTo(), { class: 'small quiet' }),
-  );
-  const hint = h('span', { class: 'note' }, 'You write as user. A mention, such as @lead or @all, assigns work.');
-  const element = h(
-    'form',
-    { class: 'stack composer' },
-    replying,
-    field('Message', body),
-    problem,
-    h('p', { class: 'spread' }, hint, h('button', { class: 'primary' }, 'Send')),
-  );
-
-  /** @param {Message} [message] */
-  function replyTo(message) {
-    answered = message;
-    renewKey();
-    patch(quoted, message && ['Replying to ', gist(message)]);
-    replying.hidden = !message;
-    body.focus();
-  }
-
-  body.addEventListener('input', renewKey);
-  body.addEventListener('keydown', (event) => {
-    if (event.key === 'Enter' && (event.ctrlKey || event.metaKey)) element.requestSubmit();
-  });
-  onSubmit(element, () =>
-    attempt(element, problem, async () => {
-      const sent = body.value;
-      await postMessage(teamId, { body: sent, replyTo: answered?.id, key });
-      if (body.value === sent) fill(body, '');
-      replyTo();
-      onPosted();
-    }),
-  );
-  replyTo();
-  return { element, replyTo };
-}
 
 /** @param {string} id @param {AbortSignal} signal @returns {View} */
 export function roomView(id, signal) {
@@ -189,7 +96,7 @@ export function roomView(id, signal) {
     const isOpen = team.status === 'active';
     const fromEnd = log.scrollHeight - log.scrollTop - log.clientHeight;
     const entries = [...messages.values()].map((message) =>
-      entry(message, messages.get(message.reply_to ?? ''), isOpen),
+      messageItem(message, messages.get(message.reply_to ?? ''), isOpen),
     );
     setTitle(team.name);
     patch(header, headline('h1', team.name), team.description && paragraph(team.description, 'note'));

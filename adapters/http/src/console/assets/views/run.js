@@ -13,10 +13,10 @@ import { auditTrail } from '../parts/audit.js';
 import { card, notice } from '../parts/basics.js';
 import { hearClosings } from '../parts/closing.js';
 import { council } from '../parts/council.js';
-import { findings, verdictBanner } from '../parts/decision.js';
+import { findings, leadOf, verdictBanner } from '../parts/decision.js';
 import { dropUnsentComment, ending, unsentComment } from '../parts/ending.js';
 import { live } from '../parts/live.js';
-import { VERDICTS, outcomeMark, outcomeName } from '../parts/marks.js';
+import { outcomeMark, outcomeName } from '../parts/marks.js';
 import { obstacle } from '../parts/obstacle.js';
 import { proposal } from '../parts/proposal.js';
 import { coverage, recordCard } from '../parts/record.js';
@@ -40,7 +40,7 @@ function standing(run) {
   if (cause) return notice('warn', 'Trying again.', phrase(sentence(cause)));
   // A review's verdict says why there is none.
   if (run.outcome === 'failed')
-    return notice('bad', 'This run failed.', !run.subject && run.error && phrase(sentence(run.error)));
+    return !run.subject && notice('bad', 'This run failed.', run.error && phrase(sentence(run.error)));
   if (run.outcome === 'paused') {
     const step =
       run.performer === 'host'
@@ -89,17 +89,16 @@ export function runView(id, signal) {
   let wasLate = false;
   /** @param {import('../parts/actions.js').Answer} answer */
   function answered(answer) {
+    wasLate ||= answer === 'too late';
     if (answer) focusContent();
     refresh();
   }
-  const decision = proposal(id, (answer) => {
-    wasLate ||= answer === 'too late';
-    answered(answer);
-  });
+  const decision = proposal(id, answered);
   const dismiss = button('Dismiss', () => {
     wasLate = false;
     dropUnsentComment(id);
-    answered('too late');
+    focusContent();
+    refresh();
   });
   const [cancel, retry] = [actionForm(id, ['cancel'], answered), actionForm(id, ['retry'], answered)];
   const [text, record] = [artifact(id), recordCard(id)];
@@ -135,7 +134,7 @@ export function runView(id, signal) {
     const title = run.subject ? run.record.title : titleOf(run);
     setTitle(title);
     patch(header, h('div', {}, outcomeMark(run), headline('h1', title), byline(run)), followUpLink(run));
-    patch(spoken, `${outcomeName(run)}.`, run.verdict && ` The verdict is ${VERDICTS[run.verdict].name}.`);
+    patch(spoken, `${outcomeName(run)}.`, run.verdict && ` ${leadOf(run)?.name}.`);
     patch(race, ending(run, wasLate));
     patch(overview, !isHeld && [verdictBanner(run), standing(run)]);
     patch(grounds, findings(run), council(run));
@@ -145,7 +144,7 @@ export function runView(id, signal) {
     patch(trail, auditTrail(run));
     patch(warning, cancellingCost(run));
     for (const part of [text, record, cancel, retry]) part.update(run);
-    lateness.hidden = isHeld || !(wasLate || unsentComment(id));
+    lateness.hidden = isHeld || !(wasLate || unsentComment(run));
     decision.element.hidden = !isHeld;
     const isCancellable = ['running', 'paused'].includes(run.outcome) || (isHeld && !session.me.isOperator);
     cancelling.hidden = !(isCancellable && maySteer(run));
