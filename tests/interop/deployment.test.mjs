@@ -318,7 +318,7 @@ test('the runbook gives each client consent for what it asks for', (t) => {
   assert.deepEqual(access.map(({ resourceAppId, resourceAccess }) => [resourceAppId, resourceAccess.length]), [['squad-mcp', 1], [GRAPH, 1]]);
   const grants = calls.filter((call) => call.includes('grant')).map((call) => ['--id', '--api', '--scope'].map((flag) => after(call, flag)));
   assert.deepEqual(grants, [
-    ['squad-mcp', 'squad-mcp', 'Squad.Run'],
+    ['squad-mcp', 'squad-mcp', 'Squad.Run Squad.Review'],
     ['squad-mcp', GRAPH, 'openid profile'],
     ['squad-mcp-connector', 'squad-mcp', all],
     ['squad-mcp-connector', GRAPH, 'User.Read openid profile offline_access'],
