@@ -111,6 +111,20 @@ pub fn choices<'a>(given: &str, valid: impl IntoIterator<Item = &'a str>) -> Str
     }
 }
 
+/// A time with its zone, or a day at `time_of_day` in UTC.
+pub(crate) fn day_or_time(
+    what: &str,
+    text: &str,
+    time_of_day: &str,
+) -> Result<squad_ports::Timestamp, crate::Error> {
+    let text = text.trim();
+    text.parse().or_else(|_| format!("{text}T{time_of_day}Z").parse()).map_err(|_| {
+        crate::Error::Invalid(format!(
+            "{what} is a day such as 2027-03-31, or a time with its zone such as 2027-03-31T18:00:00Z"
+        ))
+    })
+}
+
 /// The one of `all` that `text` names, in any case.
 pub(crate) fn one_of<T: Copy + std::fmt::Display, const N: usize>(
     what: &str,

@@ -61,10 +61,7 @@ pub enum StandingStatus {
 impl Grant {
     /// A day with no time ends with that day, in UTC.
     pub fn expiry(text: &str) -> Result<Timestamp, Error> {
-        let text = text.trim();
-        text.parse().or_else(|_| format!("{text}T23:59:59Z").parse()).map_err(|_| {
-            Error::Invalid("the expiry is a day such as 2027-03-31, or a time with its zone such as 2027-03-31T18:00:00Z".into())
-        })
+        crate::text::day_or_time("the expiry", text, "23:59:59")
     }
 }
 

@@ -11,7 +11,7 @@ use crate::{
     council::Verdict,
     memory::Project,
     run::{Outcome, RunHeader, Situation},
-    text::comma_list,
+    text::{comma_list, day_or_time},
 };
 
 const MOST_SEARCH_CHARS: usize = 200;
@@ -127,8 +127,8 @@ pub struct Period {
 impl Period {
     /// What is within all that are given. `from` and `to` are each a time with its zone, or a whole day in UTC.
     pub fn new(month: Option<&Month>, from: Option<&str>, to: Option<&str>) -> Result<Self, Error> {
-        let from = from.map(|text| moment("from", text, "00:00:00")).transpose()?;
-        let to = to.map(|text| moment("to", text, "23:59:59.999")).transpose()?;
+        let from = from.map(|text| day_or_time("`from`", text, "00:00:00")).transpose()?;
+        let to = to.map(|text| day_or_time("`to`", text, "23:59:59.999")).transpose()?;
         if from.zip(to).is_some_and(|(from, to)| from > to) {
             return Err(Error::Invalid("the period ends before it begins; swap `from` and `to`".into()));
         }
@@ -136,13 +136,4 @@ impl Period {
         let (before_month, end_of_month) = month.map(Month::bounds).map(<(_, _)>::from).unzip();
         Ok(Self { after: before_from.max(before_month), last: to.into_iter().chain(end_of_month).min() })
     }
-}
-
-fn moment(name: &str, text: &str, time_of_day: &str) -> Result<Timestamp, Error> {
-    let text = text.trim();
-    text.parse().or_else(|_| format!("{text}T{time_of_day}Z").parse()).map_err(|_| {
-        Error::Invalid(format!(
-            "`{name}` is a day such as 2027-03-31, or a time with its zone such as 2027-03-31T18:00:00Z"
-        ))
-    })
 }
