@@ -1,4 +1,5 @@
 //! Azure, through its maintained SDK. That has no Tables crate, so the Table calls are our own, on its pipeline.
+//! The older `azure_data_tables` and `azure_storage_blobs` are frozen and carry advisories.
 
 mod blob;
 mod credential;
