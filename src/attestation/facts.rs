@@ -1,4 +1,6 @@
 //! What is signed. It is all that the verdict follows from, and digests of the texts that were read and written.
+//! Later closures are not signed, nor are a run's options other than its project.
+//! Other tools may read the predicate's keys, but the inner form of `plan` and `answers` is private.
 
 use serde_json::json;
 use sha2::{Digest, Sha256};

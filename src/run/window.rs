@@ -79,6 +79,8 @@ impl Run {
 }
 
 /// What to say if the server's count of `read` tokens shows that it dropped part of `prompt`.
+/// It does if it is below the prompt's words, fills the stated window, or is a usual window and a sixth below the
+/// estimate. A smaller loss is not seen.
 pub fn truncation(prompt: &Prompt, read: u64, model: &ModelSpec) -> Option<String> {
     if !model.may_truncate || read < SMALLEST_WINDOW {
         return None;

@@ -16,6 +16,7 @@ pub(super) enum Tracker {
     /// A row names its parent by a number. All epics must come first, and sub-tasks last.
     Jira,
     /// A row's parent is the one above it whose title is a column further left. It refuses a column that it lacks.
+    /// The types are the Agile process's, and one import takes 1,000 rows.
     AzureBoards,
 }
 
@@ -104,6 +105,7 @@ fn without_formula(cell: &str) -> String {
 }
 
 /// Jira reads a description as wiki markup, in which these make a link, a mention, a picture or a macro.
+/// It may still draw emphasis, a heading or a bare address.
 fn without_wiki_markup(text: &str) -> String {
     text.replace('\\', "&#92;").replace('[', "\\[").replace('{', "\\{").replace('!', "\\!")
 }
