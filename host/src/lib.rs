@@ -26,7 +26,13 @@
 //! # }
 //! ```
 //!
-//! Without `model_backend`, the model is the one that the `SQUAD_MCP_` variables or [`Builder::model`] name.
+//! The model is the first of these:
+//!
+//! 1. [`Builder::model_backend`].
+//! 2. [`Builder::model`].
+//! 3. The Copilot CLI, if [`Builder::copilot_cli`] or a connection string gives its path.
+//! 4. What [`Builder::named_model`], the models file or the `SQUAD_MCP_` variables choose.
+//! 5. The Copilot CLI, if none of those is given.
 
 #![warn(missing_docs)]
 

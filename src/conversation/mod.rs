@@ -117,7 +117,7 @@ impl History {
             .collect()
     }
 
-    /// `None` if nobody fits.
+    /// `None` if nobody fits. The confidence only tells the rules apart, and is no probability.
     fn choose(&self, question: &str, candidates: &[Candidate], cast: &Cast) -> Option<Choice> {
         let choice = |agent: &Casting, confidence, reasoning: &str| Choice {
             agent: agent.clone(),

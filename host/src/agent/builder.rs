@@ -33,6 +33,8 @@ pub struct SessionOptions {
 type Hook<T> = Box<dyn FnOnce(&mut T) + Send>;
 
 /// Starts from the `SQUAD_MCP_` variables. What is set here outranks them.
+///
+/// `SQUAD_MCP_CAST_DIR` and `SQUAD_MCP_TEAMS` do not choose its team.
 #[derive(Default)]
 #[must_use]
 pub struct Builder {
@@ -67,6 +69,7 @@ impl Builder {
     }
 
     /// Gives each full run a triage step, which routes by meaning for one more call on the fast model.
+    /// It is off by default, so that a program's own backend meets no call that it does not expect.
     pub fn triage(self) -> Self {
         self.setting("SQUAD_MCP_TRIAGE", "true")
     }
@@ -116,6 +119,7 @@ impl Builder {
     }
 
     /// The model's API key, or a GitHub token for the Copilot CLI.
+    /// It goes to no model that a models file or [`named_model`](Self::named_model) names.
     pub fn token(mut self, token: impl Into<SecretString>) -> Self {
         self.client.token = Some(token.into());
         self
@@ -151,12 +155,13 @@ impl Builder {
     }
 
     /// A model of your own, in place of any that a setting names.
+    /// It serves as the default and the fast model.
     pub fn model_backend(mut self, backend: Arc<dyn ModelBackend>) -> Self {
         self.replacements.model = Some(backend);
         self
     }
 
-    /// Without this or a store setting, runs and spend are kept in memory.
+    /// Without this or a store setting, runs and spend are kept in memory. Records are still sealed if a key is set.
     pub fn store(mut self, store: Arc<dyn RunStateStore>) -> Self {
         self.replacements.store = Some(store);
         self

@@ -50,6 +50,9 @@ struct Inner {
 }
 
 /// What has been said so far. Each run sees its latest exchanges; clones share them.
+///
+/// A run that fails adds nothing. A bare follow-up, such as "go on", goes to the last run's first specialist alone,
+/// unless [`SessionOptions::council`] is set. Any other text is routed afresh, at the cost of a whole run.
 #[derive(Debug, Clone, Default)]
 pub struct Session(Arc<Mutex<History>>);
 

@@ -151,7 +151,11 @@ pub enum Severity {
 }
 
 impl SquadAgent {
-    /// Judges `subject` with this agent's cast, under the board of its base unless one is named. A review with no verdict is an error. Dropping the future cancels it.
+    /// Judges `subject` with this agent's cast, under the board of its base unless one is named. A review with no
+    /// verdict is an error. Dropping the future cancels it.
+    ///
+    /// Where the team's folder is the reviewed checkout, the cast is the base's too. A team's folder outside it gives
+    /// the board if the base has none.
     pub async fn review(&self, subject: ReviewSubject) -> Result<Review, Error> {
         let (sender, result) = oneshot::channel();
         let agent = self.clone();
