@@ -1,0 +1,4 @@
+CREATE TABLE levels (
+    sku TEXT PRIMARY KEY,
+    quantity INTEGER NOT NULL CHECK (quantity >= 0)
+);

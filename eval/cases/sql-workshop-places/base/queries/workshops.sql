@@ -1,0 +1,5 @@
+-- name: coming_workshops
+SELECT id, title, day
+FROM workshops
+WHERE day >= :today
+ORDER BY day, id;
