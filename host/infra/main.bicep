@@ -81,6 +81,7 @@ param approvalWebhookUrl string = ''
 @description('Signs those notices.')
 @secure()
 param approvalWebhookSecret string = ''
+// With neither the job nor minReplicas, a run stops at scale-in, and resumes when a request wakes the app.
 @description('Drives approved runs in a scheduled job, since background work keeps no replica of the app alive.')
 param enableWorker bool = false
 param workerCron string = '*/5 * * * *'
@@ -137,7 +138,9 @@ var allSecrets = [
 ]
 var secrets = filter(allSecrets, secret => !empty(secret.value))
 
-// The defaults of the server are those of the public cloud.
+// The defaults of the server are those of the public cloud. Elsewhere only the issuer, the signing keys and the storage
+// hosts follow: not the runbook, the connector or SQUAD_MCP_MODEL_TOKEN_SCOPE. In China, set squad.allowedIssuers too,
+// since the issuer is not the sign-in host.
 var isPublicCloud = environment().name == 'AzureCloud'
 var cloudIssuer = isPublicCloud ? '' : '${environment().authentication.loginEndpoint}{tenantid}/v2.0'
 

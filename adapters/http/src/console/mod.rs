@@ -1,4 +1,8 @@
 //! The web console: static files over the admin API and `/me`. It sets no cookie, so no other site can act through it.
+//!
+//! `assets/` is plain CSS and ES modules with JSDoc types, and has no build step. After `cargo build` and
+//! `npm ci --prefix tests/interop`, `node --test tests/interop/console*.test.mjs` checks each page in a browser. It
+//! needs Node 22, nginx, and `chromium` on the `PATH` or a browser's path in `SQUAD_TEST_CHROMIUM`.
 
 mod markdown;
 
