@@ -2,6 +2,7 @@ use serde_json::json;
 
 use crate::harness::{
     assert_has,
+    json::pluck,
     model::ScriptedModel,
     product::{Api, COLLEAGUE, OPERATOR, PLANNER, Product, REQUESTER, Reply},
 };
@@ -34,6 +35,24 @@ async fn ids_keep_their_type_and_any_accept_header_gets_json() {
     for accept in ["application/json", "*/*", "application/json, text/event-stream"] {
         let reply = post(&product, &[("accept", accept)], LIST).await;
         assert_eq!((reply.status, reply.header("content-type")), (200, "application/json"));
+    }
+}
+
+#[tokio::test]
+async fn a_tool_list_is_the_same_every_time_and_only_for_the_same_scopes_and_version() {
+    let product = product(&[]);
+    let first = post(&product, &[], LIST).await.json;
+    let again = post(&product, &[], &LIST.replace('7', r#""a \" b""#)).await;
+    assert_eq!((again.status, again.header("content-type")), (200, "application/json"));
+    assert_eq!(again.json, json!({ "jsonrpc": "2.0", "id": "a \" b", "result": first["result"] }));
+
+    for _ in 0..2 {
+        let fewer = product.rpc(PLANNER, "tools/list", json!({})).await.json;
+        assert_eq!(pluck(&fewer["result"]["tools"], "name"), json!(["squad_plan"]));
+        assert_eq!(product.rpc(REQUESTER, "tools/list", json!({})).await.json["result"], first["result"]);
+        for version in ["1999-01-01", "2026-07-28"] {
+            assert_eq!(post(&product, &[("mcp-protocol-version", version)], LIST).await.status, 400);
+        }
     }
 }
 

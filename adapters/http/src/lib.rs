@@ -21,6 +21,7 @@ mod query;
 mod reading;
 mod selection;
 mod sign_in;
+mod tool_lists;
 
 use std::sync::Arc;
 
@@ -59,6 +60,7 @@ struct App {
     squad: Squad,
     server: Server,
     transport: mcp::Transport,
+    tool_lists: tool_lists::ToolLists,
     identity: Arc<dyn IdentityProvider>,
     capacity: Capacity,
     options: Options,
@@ -76,6 +78,7 @@ pub fn router(squad: Squad, server: Server, identity: Arc<dyn IdentityProvider>,
         squad,
         capacity,
         transport: mcp::transport(server.clone()),
+        tool_lists: Default::default(),
         server,
         identity,
         options,

@@ -22,9 +22,9 @@ use sha2::{Digest, Sha256};
 use squad_core::Caller;
 use squad_protocol::{Server, Visitor};
 
-use crate::{Problem, Shared, auth::SignedIn, body, guard::text};
+use crate::{Problem, Shared, auth::SignedIn, body, guard::text, tool_lists::Kind};
 
-const SESSION_HEADER: &str = "mcp-session-id";
+pub(crate) const SESSION_HEADER: &str = "mcp-session-id";
 
 pub(crate) type Transport = StreamableHttpService<Server, NeverSessionManager>;
 
@@ -111,6 +111,14 @@ pub(crate) async fn handle(
     {
         return Err(app.missing_scope(&parts.headers, scope));
     }
+    let list_kind = (message.method == "tools/list").then(|| {
+        let scopes = app.server.scopes().into_iter().map(|scope| caller.has_scope(scope)).collect();
+        Kind::of(scopes, &parts.headers, &message.id, message.params)
+    });
+    let list_kind = list_kind.flatten();
+    if let Some(list) = list_kind.as_ref().and_then(|kind| app.tool_lists.answer(kind, &message.id)) {
+        return Ok(list);
+    }
     // The 2026-07-28 revision has no `initialize`, and rmcp must be left to say so.
     let version = text(&parts.headers, "mcp-protocol-version");
     let completed =
@@ -138,7 +146,10 @@ pub(crate) async fn handle(
     if is_initialize && let Ok(session) = session.parse() {
         response.headers_mut().insert(SESSION_HEADER, session);
     }
-    Ok(response)
+    Ok(match list_kind {
+        Some(kind) => app.tool_lists.keep(kind, response).await,
+        None => response,
+    })
 }
 
 /// It follows from who the caller is, so every replica knows it and it grants nothing.
