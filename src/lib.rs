@@ -18,6 +18,7 @@ pub mod decks;
 pub mod engine;
 pub mod erasure;
 mod error;
+pub mod eval;
 mod housekeeping;
 mod markdown;
 pub mod memory;

@@ -10,6 +10,7 @@ mod rules {
     mod casts;
     mod catalog;
     mod layering;
+    mod manual;
     mod mentions;
     mod prompts;
     mod routing;
@@ -86,6 +87,7 @@ mod review {
     mod documents;
     mod editor;
     mod formats;
+    mod installing;
     mod lookups;
     mod pipelines;
     mod quotes;
@@ -104,6 +106,14 @@ mod board {
     mod runs;
     mod support;
     mod triage;
+}
+
+/// Measuring a board: making cases, scoring them, and paying once.
+mod eval {
+    mod making;
+    mod resuming;
+    mod scoring;
+    mod support;
 }
 
 /// Decisions that last: conditions, memory, federation, exports and signatures.

@@ -12,6 +12,7 @@ mod model;
 mod path;
 mod policy;
 mod reader;
+pub mod reference;
 mod render;
 mod store;
 mod text_file;

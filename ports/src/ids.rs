@@ -67,6 +67,12 @@ impl RunId {
     }
 }
 
+impl From<Uuid> for RunId {
+    fn from(id: Uuid) -> Self {
+        Self(id)
+    }
+}
+
 impl FromStr for RunId {
     type Err = InvalidRunId;
 

@@ -158,6 +158,58 @@ impl Commit {
     pub fn new(repository: impl Into<String>, id: impl Into<String>) -> Self {
         Self { repository: repository.into(), id: id.into() }
     }
+
+    /// A plain folder that stands in for a commit, as in a case of `eval`.
+    pub fn of_folder(folder: &Path) -> Self {
+        Self::new(folder.to_string_lossy(), FOLDER_ID)
+    }
+
+    /// The folder, if it is one that stands in for a commit.
+    pub fn as_folder(&self) -> Option<&Path> {
+        (self.id == FOLDER_ID).then(|| Path::new(&self.repository))
+    }
+}
+
+/// No commit has it, so a reader that knows nothing of folders refuses it.
+const FOLDER_ID: &str = "folder";
+
+/// What a commit does to one text file. At least one side is there.
+#[derive(Debug, Clone, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Edit {
+    /// `None` for a new file.
+    pub before: Option<Version>,
+    /// `None` for one that is deleted.
+    pub after: Option<Version>,
+}
+
+impl Edit {
+    /// From one version to the other.
+    pub fn new(before: Option<Version>, after: Option<Version>) -> Self {
+        Self { before, after }
+    }
+
+    /// The later of its paths.
+    pub fn path(&self) -> &str {
+        self.after.as_ref().or(self.before.as_ref()).map_or("", |version| &version.path)
+    }
+}
+
+/// One side of an [`Edit`].
+#[derive(Debug, Clone, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Version {
+    /// With `/` between folders.
+    pub path: String,
+    /// With LF line ends.
+    pub text: String,
+}
+
+impl Version {
+    /// The file at `path`, whole.
+    pub fn new(path: String, text: String) -> Self {
+        Self { path, text }
+    }
 }
 
 /// One file as the seats see it.

@@ -7,6 +7,7 @@ use squad_ports::RunId;
 use super::{Condition, Reference, Status, Tracked, topic::is_same_work};
 use crate::{
     Caller, Error,
+    eval::Arm,
     review::{Earlier, Since, Subject},
     run::{Outcome, Run, RunHeader},
     storage::Storage,
@@ -76,7 +77,8 @@ impl Decisions {
         let runs = self.storage.runs(caller.tenant());
         let mut headers = runs.newest_first(None, None, LOOKED_THROUGH);
         while let Some(header) = headers.next().await? {
-            if header.plan.is_review() && caller.is_requester(&header.requester) && can_be_followed(&header) {
+            let is_review = header.plan.is_review() && Arm::of(&header).is_none();
+            if is_review && caller.is_requester(&header.requester) && can_be_followed(&header) {
                 let run = runs.load(header, None).await?;
                 if run.pinned().is_some_and(|earlier| is_same_work(&earlier.subject, subject)) {
                     return Ok(run);

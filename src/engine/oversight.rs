@@ -13,6 +13,7 @@ use crate::{
     Brief, Caller, Error, Policy,
     budget::Month,
     decision::Tracked,
+    eval::Arm,
     run::{AuditEvent, Run, RunHeader, RunName, Situation},
     storage::{Entry, RecordRange, Storage, Stored, keys, runs::Outline},
     sync::Cores,
@@ -184,7 +185,7 @@ impl Oversight {
                 continue;
             };
             let id = header.id;
-            if !reader.may_see(&header.requester) || header.verdict.is_none() {
+            if !reader.may_see(&header.requester) || header.verdict.is_none() || Arm::of(&header).is_some() {
                 continue;
             }
             let follow_ups = runs.follow_ups(id).await?;

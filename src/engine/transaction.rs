@@ -10,7 +10,9 @@ use super::{
     watch::Watches,
 };
 use crate::{
-    Error, retry,
+    Error,
+    eval::Arm,
+    retry,
     run::{Draft, Effects, Notice, Run, SortedEffects},
     storage::{Staging, Storage, runs::Needs},
 };
@@ -124,7 +126,9 @@ impl Transactions {
             if !was_over {
                 runs.sign(&mut draft.run);
             }
-            filing = self.storage.index(tenant).filing(staging, &draft.run).await?;
+            if Arm::of(&draft.run.header).is_none() {
+                filing = self.storage.index(tenant).filing(staging, &draft.run).await?;
+            }
         }
         let has_moved_on = notices.iter().any(|notice| matches!(notice, Notice::Reached { .. }));
         let delivery = self.outbox.prepare(tenant, known.id(), notices, spent_hints);

@@ -12,6 +12,7 @@ use crate::{
     Brief, Cast, Persona, Uncast,
     board::Standard,
     budget::tokens::{MOST_BYTES_PER_TOKEN, abridge, room_for},
+    eval::Arm,
     review::{self, Check, Finding, Kind, Part, Pinned, Raised, SeatAnswer, Since, docket, shown_path},
     run::{Duty, Reading, Run, StepId},
     text::one_line,
@@ -123,6 +124,10 @@ impl<'a> Prompter<'a> {
         self.run.step(self.step).duty
     }
 
+    fn is_baseline(&self) -> bool {
+        Arm::of(&self.run.header) == Some(Arm::Baseline)
+    }
+
     fn part_number(&self) -> usize {
         self.run.step(self.step).part.unwrap_or_default()
     }
@@ -133,7 +138,12 @@ impl<'a> Prompter<'a> {
 
     fn assemble(&self, turn: &Turn) -> Prompt {
         let datasources = findings::block(&self.persona.sources, self.datasources);
-        let task = rules::task(self.duty(), self.pinned.subject.kind);
+        let is_baseline = self.is_baseline();
+        let task = if is_baseline {
+            rules::BASELINE.into()
+        } else {
+            rules::task(self.duty(), self.pinned.subject.kind)
+        };
         let standards = standards::block(&self.standards, Duty::Findings);
         let earlier = self.earlier_findings();
         let earlier_rule = if earlier.is_empty() { "" } else { follow_up::RULE };
@@ -160,6 +170,8 @@ impl<'a> Prompter<'a> {
         prompt.cache_points.extend(is_shared.then_some(end_of_subject));
         prompt.schema = Some(if is_challenge {
             review::challenge_schema()
+        } else if is_baseline {
+            review::baseline_schema()
         } else {
             review::findings_schema(!self.standards.is_empty(), !earlier.is_empty())
         });
@@ -181,7 +193,7 @@ impl<'a> Prompter<'a> {
             turns.iter().flat_map(|turn| &turn.served).map(|served| served.0.as_str()).collect();
         let served = served.join("\n");
         let rules = [
-            (self.pinned.parts.len() > 1).then_some(rules::ONE_PART),
+            (self.pinned.parts.len() > 1 && !self.is_baseline()).then_some(rules::ONE_PART),
             (!served.is_empty()).then_some(rules::SERVED),
             (!standing.is_empty()).then_some(rules::ALREADY_RAISED),
             standing.iter().any(|finding| finding.check.is_not_found()).then_some(rules::QUOTE_AGAIN),

@@ -59,6 +59,18 @@ Reply with one JSON object and nothing else, in the language of the request. It 
 `id`, `why` (a sentence or two), `ruling`, `of`, and for a refutation the `path` and the exact `quote`. Leave the keys that \
 do not apply empty.";
 
+/// All that the baseline of a measurement is told beside its own prompt: how to answer, so that code can score it.
+pub(super) const BASELINE: &str = "The subject is documents, or a change as a diff: a line that starts with + is added, and one \
+with - is removed. Judge it as it stands after the change.
+
+Reply with one JSON object and nothing else. It has a `summary` of a sentence or two, and `findings`, a list in which each has:
+- path: the file, as named after ===
+- quote: the line or few lines at fault, copied exactly. Empty only if the fault is that something is missing.
+- title: the defect, in a few words
+- why: the trigger, and what goes wrong
+- fix: the smallest change that mends it
+- severity: blocker if it must not go ahead, condition for a real defect of narrower reach, or note if it holds nothing up";
+
 pub(super) const ONE_PART: &str = "You see one part of the subject. Before you report that something is missing, look for it with a `search`.";
 pub(super) const SERVED: &str = "What you asked to look up is under `lookups`.";
 pub(super) const ALREADY_RAISED: &str = "Those under `your_findings` already count; add only what is new.";

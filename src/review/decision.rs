@@ -135,7 +135,7 @@ impl Finding {
         }
     }
 
-    fn is_refuted(&self) -> bool {
+    pub(crate) fn is_refuted(&self) -> bool {
         matches!(self.ruling, Some(Ruling { challenge: Challenge::Refuted { .. }, .. }))
     }
 
@@ -146,6 +146,12 @@ impl Finding {
         } else {
             self.raised_as()
         }
+    }
+
+    /// What it would count as if `seat` had sat alone, with no challenger. `None` if they did not raise it.
+    pub(crate) fn severity_from(&self, seat: &Role) -> Option<Severity> {
+        let raised_as = self.statements.iter().find(|statement| statement.seat == *seat)?.severity;
+        Some(if self.check.is_not_found() { raised_as.lowered() } else { raised_as })
     }
 
     pub fn seats(&self) -> Vec<&Role> {
@@ -315,6 +321,11 @@ impl Decision {
             )
         });
         Self { findings }
+    }
+
+    /// What the seats raised, in the order of the plan.
+    pub(crate) fn before_challenge(plan: &Plan, journal: &Journal) -> Self {
+        Self { findings: pool(plan, journal) }
     }
 
     pub fn verdict(&self) -> Verdict {

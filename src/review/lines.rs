@@ -3,14 +3,14 @@
 use squad_ports::workspace::SubjectFile;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub(super) enum Mark {
+pub(crate) enum Mark {
     Unchanged,
     Added,
     Removed,
 }
 
 #[derive(Debug, Clone, Copy)]
-pub(super) struct Line<'a> {
+pub(crate) struct Line<'a> {
     pub mark: Mark,
     /// Its number in the base and in the file as it now stands. On the side that lacks it, that of the next line.
     pub old: u32,
@@ -54,7 +54,7 @@ pub(super) fn of_text(text: &str) -> Vec<Line<'_>> {
 }
 
 /// With the file's text in the `base`, the lines between a diff's hunks are known too.
-pub(super) fn of_file<'a>(file: &'a SubjectFile, base: Option<&'a str>) -> Vec<Line<'a>> {
+pub(crate) fn of_file<'a>(file: &'a SubjectFile, base: Option<&'a str>) -> Vec<Line<'a>> {
     let mut reader = Numbering::default();
     let base: Vec<&str> = base.map(|base| base.split_terminator('\n').collect()).unwrap_or_default();
     let mut offset = 0;

@@ -7,7 +7,7 @@ mod decision;
 mod diff;
 mod earlier;
 mod finding;
-mod lines;
+pub(crate) mod lines;
 mod lockfile;
 mod lookup;
 mod parts;
@@ -40,12 +40,13 @@ pub use quote::find_quote;
 pub use recheck::{Carried, FollowUp, Recheck, Rechecked};
 pub use reply::Flaw;
 pub(crate) use reply::limits;
-pub(crate) use schema::{challenge_schema, findings_schema};
+pub(crate) use schema::{baseline_schema, challenge_schema, findings_schema};
 pub use seat::{LOOKUP_TURNS, SeatAnswer};
 pub(crate) use service::AnswerChecker;
 pub use service::{Judges, ReviewOrder, Reviews, Selection};
 pub use subject::{Kind, Subject, shown_path};
 pub use surroundings::{ShownLine, Surroundings};
+pub use turn::check_reply;
 
 use crate::{Cast, Persona, Uncast, board::Standard, run::Plan};
 

@@ -5,18 +5,26 @@ use squad_ports::AnswerSchema;
 
 pub(crate) fn findings_schema(has_standards: bool, has_earlier: bool) -> AnswerSchema {
     let text = json!({ "type": "string" });
-    let severity = json!({ "type": "string", "enum": ["blocker", "condition", "note"] });
-    let keys = ["path", "quote", "standard", "title", "why", "fix"].into_iter();
-    let mut finding: Value =
-        keys.filter(|key| has_standards || *key != "standard").map(|key| (key, text.clone())).collect();
-    finding["severity"] = severity;
     let lookup = json!({ "path": text, "search": text });
-    let mut answer = json!({ "summary": text, "findings": list(finding), "lookups": list(lookup) });
+    let mut answer = json!({ "summary": text, "findings": findings(has_standards), "lookups": list(lookup) });
     if has_earlier {
         answer["earlier"] =
             list(json!({ "id": text, "path": text, "quote": text, "fixed": { "type": "boolean" } }));
     }
     AnswerSchema { name: "findings", json: object(answer) }
+}
+
+pub(crate) fn baseline_schema() -> AnswerSchema {
+    let answer = json!({ "summary": { "type": "string" }, "findings": findings(false) });
+    AnswerSchema { name: "findings", json: object(answer) }
+}
+
+fn findings(has_standards: bool) -> Value {
+    let keys = ["path", "quote", "standard", "title", "why", "fix"].into_iter();
+    let keys = keys.filter(|key| has_standards || *key != "standard");
+    let mut finding: Value = keys.map(|key| (key, json!({ "type": "string" }))).collect();
+    finding["severity"] = json!({ "type": "string", "enum": ["blocker", "condition", "note"] });
+    list(finding)
 }
 
 pub(crate) fn challenge_schema() -> AnswerSchema {

@@ -60,6 +60,13 @@ impl SeatAnswer {
         Self { summary, findings, flaw, served, earlier: rechecks, is_last }
     }
 
+    /// For a reader who is served nothing, and is not asked again for a quote.
+    pub(super) fn only(reply: SeatReply, part: &Part, sources: &mut Sources<'_>) -> Self {
+        let SeatReply { summary, claims, flaw, .. } = reply;
+        let findings = claims.into_iter().map(|claim| raise(claim, part, sources, &[])).collect();
+        Self { summary, findings, flaw, served: Vec::new(), earlier: Vec::new(), is_last: flaw.is_none() }
+    }
+
     pub fn lookup_turns_left(turns: &[&Self]) -> usize {
         LOOKUP_TURNS.saturating_sub(turns.iter().filter(|answer| !answer.served.is_empty()).count())
     }

@@ -68,6 +68,19 @@ pub trait Judges: Send + Sync {
     async fn of(&self, subject: &Subject, base: Option<&Commit>, folder: &Path) -> Result<Cast, Error>;
 }
 
+/// An order whose subject, judges and history have been read.
+struct Settled {
+    tool: String,
+    subject: Subject,
+    tracked_paths: Vec<String>,
+    brief: Brief,
+    seats: Vec<Role>,
+    options: Options,
+    cast: Arc<Cast>,
+    since: Option<Arc<Since>>,
+    traceparent: Option<String>,
+}
+
 pub struct Reviews {
     pub(crate) workspace: Option<Arc<dyn Workspace>>,
     pub(crate) judges: Option<Arc<dyn Judges>>,
@@ -93,9 +106,6 @@ impl Reviews {
         let mut brief =
             Brief::new(&request.unwrap_or_else(|| subject.default_request()), context.as_deref())?;
         let cast = self.judges(caller, &subject, &folder, &options).await?;
-        if self.has_model {
-            self.policy.models.require_those_of(&cast.board, self.policy.setting_names.models_file)?;
-        }
         let tracked_paths = match &self.workspace {
             Some(workspace) if names_files => {
                 workspace.tracked_paths(&folder, &Vec::from_iter(subject.paths().map(PathBuf::from))).await
@@ -110,6 +120,42 @@ impl Reviews {
         let followed = since.as_ref().and_then(|since| since.run);
         let inquiry = Inquiry::of_review(&brief, &subject);
         brief.recalled = self.memory.recall(caller, &options, &inquiry, followed).await?;
+        self.plan(
+            caller,
+            Settled { tool, subject, tracked_paths, brief, seats, options, cast, since, traceparent },
+        )
+        .await
+    }
+
+    /// The same for a subject and judges that are at hand. It is shown nothing of earlier runs.
+    pub(crate) async fn prepare_given(
+        &self,
+        caller: &Caller,
+        tool: &str,
+        subject: Subject,
+        brief: Brief,
+        cast: Arc<Cast>,
+    ) -> Result<Run, Error> {
+        let settled = Settled {
+            tool: tool.into(),
+            subject,
+            tracked_paths: Vec::new(),
+            brief,
+            seats: Vec::new(),
+            options: Options::default(),
+            cast,
+            since: None,
+            traceparent: None,
+        };
+        self.plan(caller, settled).await
+    }
+
+    async fn plan(&self, caller: &Caller, settled: Settled) -> Result<Run, Error> {
+        let Settled { tool, subject, tracked_paths, mut brief, seats, options, cast, since, traceparent } =
+            settled;
+        if self.has_model {
+            self.policy.models.require_those_of(&cast.board, self.policy.setting_names.models_file)?;
+        }
         let policy = self.policy.clone();
         let is_local = caller.is_local();
         let text_bytes = subject.text_bytes() + brief.context().map_or(0, str::len);

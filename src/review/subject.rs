@@ -153,7 +153,9 @@ impl Subject {
 
     /// Such as `the change 3f2a1bc..9d8e7f0`.
     pub fn title(&self) -> String {
-        let Some(Revisions { base, head, uncommitted, .. }) = &self.revisions else {
+        let is_in_git = self.base().is_none_or(|base| base.as_folder().is_none());
+        let Some(Revisions { base, head, uncommitted, .. }) = self.revisions.as_ref().filter(|_| is_in_git)
+        else {
             let name = shown_path(&self.name);
             return if self.kind == Kind::Change { format!("the diff in {name}") } else { name.into() };
         };

@@ -5,18 +5,33 @@ use std::collections::BTreeSet;
 use squad_ports::Finish;
 
 use super::{
-    Pinned, SeatAnswer, Since, Subject, challenge, docket,
+    Part, Piece, Pinned, Ruling, SeatAnswer, Since, Subject, challenge, docket,
     reply::{RulingClaim, SeatReply, read_rulings},
     sources::{Fetched, Sources},
 };
 use crate::{
     Cast,
+    eval::Arm,
     run::{Duty, Reading, Run, StepId},
 };
 
 pub(super) enum Turn {
     Seat(SeatReply),
     Challenge(Option<Vec<RulingClaim>>),
+}
+
+/// `reply` read as a seat's first answer on all of `subject`, and as the challenger's with nothing before them.
+pub fn check_reply(subject: &Subject, reply: &str) -> (SeatAnswer, Option<Vec<Ruling>>) {
+    const LOOKUP_TOKENS: usize = 1_000;
+    let pieces =
+        subject.files.iter().enumerate().map(|(file, it)| Piece { file, start: 0, end: it.text.len() });
+    let part = Part { pieces: pieces.collect() };
+    let fetched = Fetched::default();
+    let mut sources = Sources::new(subject, &fetched);
+    let seat = SeatReply::read(reply, Finish::Complete);
+    let answer = SeatAnswer::check(seat, &[], &part, &mut sources, &[], None, LOOKUP_TOKENS);
+    let rulings = read_rulings(reply, Finish::Complete);
+    (answer, rulings.map(|claims| challenge::check(&claims, &[], &part, &mut sources)))
 }
 
 impl Turn {
@@ -86,6 +101,9 @@ impl Turn {
         let part = &pinned.parts[index];
         let mut sources = Sources::new(&pinned.subject, fetched);
         match self {
+            Self::Seat(reply) if Arm::of(&run.header) == Some(Arm::Baseline) => {
+                Reading::Findings(SeatAnswer::only(reply, part, &mut sources))
+            }
             Self::Seat(reply) => {
                 let earlier = run.journal.seat_answers(step);
                 Reading::Findings(SeatAnswer::check(

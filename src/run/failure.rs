@@ -56,6 +56,27 @@ impl FailureCode {
         matches!(self, Self::MonthCeiling | Self::RunCeiling)
     }
 
+    /// Whether it comes of this run's own text or answers, so that another run may well succeed.
+    pub fn is_of_one_run(self) -> bool {
+        match self {
+            Self::RunCeiling
+            | Self::PromptFiltered
+            | Self::AnswerFiltered
+            | Self::AnswerEmpty
+            | Self::AnswerUnreadable
+            | Self::PromptTooLarge
+            | Self::PromptTruncated
+            | Self::ModelTimeout => true,
+            Self::MonthCeiling
+            | Self::RoleNotResolvable
+            | Self::ModelUnavailable
+            | Self::ModelReplyLost
+            | Self::ModelRefused
+            | Self::StandardsTooLarge
+            | Self::BoardChanged => false,
+        }
+    }
+
     /// Whether a limit stopped the run, of money or of size, which its requester can mend by sending less.
     pub fn is_limit(self) -> bool {
         self.is_ceiling() || matches!(self, Self::PromptTooLarge | Self::StandardsTooLarge)

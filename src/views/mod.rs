@@ -2,6 +2,7 @@
 
 pub mod artifact;
 pub mod charter;
+pub mod eval;
 pub mod export;
 pub mod history;
 pub mod record;

@@ -58,8 +58,10 @@ fn dependencies_point_inwards() {
 
 #[test]
 fn the_cores_rules_know_no_service_store_view_or_setting() {
-    const RULES: [&str; 10] =
-        ["backlog", "board", "budget", "council", "decision", "memory", "prompt", "review", "routing", "run"];
+    const RULES: [&str; 11] = [
+        "backlog", "board", "budget", "council", "decision", "eval", "memory", "prompt", "review", "routing",
+        "run",
+    ];
     let core = checkout().join("src");
     for file in WalkDir::new(&core).into_iter().map(Result::unwrap).filter(|file| file.path().is_file()) {
         let path = file.path().strip_prefix(&core).unwrap();

@@ -1,7 +1,10 @@
-use squad_config::{Backend, SignIn};
+use squad_config::{
+    Backend, Settings, SignIn,
+    reference::{self, Setting},
+};
 use squad_core::Usd;
 
-use crate::harness::{assert_has, checkout, settings};
+use crate::harness::{assert_has, process::Program, settings};
 
 #[test]
 fn every_value_that_is_not_understood_is_named_at_once() {
@@ -113,14 +116,26 @@ fn secrets_never_print() {
 }
 
 #[test]
-fn the_manual_lists_every_setting() {
-    let page = std::fs::read_to_string(checkout().join("docs/configuration.md")).unwrap();
-    let names = settings(&[]).unwrap().names;
-    let missing: Vec<_> = names
-        .iter()
-        .filter(|name| !page.contains(&format!("`{}`", name.trim_start_matches("SQUAD_MCP_"))))
-        .collect();
-    assert!(missing.is_empty(), "docs/configuration.md lacks {missing:?}");
+fn the_reference_has_every_setting_and_its_true_default() {
+    let unset = settings(&[]).unwrap();
+    let listed = Vec::from_iter(reference::groups().unwrap().into_iter().flat_map(|group| group.settings));
+    let missing = Vec::from_iter(unset.names.iter().filter(|name| listed.iter().all(|it| it.name != **name)));
+    assert!(missing.is_empty(), "config/settings.yml lacks {missing:?}");
+    for Setting { name, default, .. } in listed {
+        assert!(unset.names.contains(&name) || !name.starts_with("SQUAD_MCP_"), "nothing reads {name}");
+        let Some(default) = default else { continue };
+        let set = Settings::from_vars([(name.clone(), default)]).unwrap();
+        assert!(format!("{set:?}") == format!("{unset:?}"), "the default of {name} is another");
+    }
+}
+
+#[tokio::test]
+async fn the_settings_command_explains_them_and_shows_no_value() {
+    let program = Program::new().with(&[("TENANT_CONCURRENCY", "hunter2")]);
+    let shown = program.run(&["settings", "concurrency"]).await.ok().stdout;
+    assert_has(&shown, &["SQUAD_MCP_TENANT_CONCURRENCY [default: 4]", "SQUAD_MCP_MODEL_CONCURRENCY"]);
+    assert!(!shown.contains("hunter2") && !shown.contains("PORT"));
+    assert_eq!(program.run(&["settings", "nonesuch"]).await.code, 1);
 }
 
 #[test]

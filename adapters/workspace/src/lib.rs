@@ -3,14 +3,17 @@
 mod content;
 mod documents;
 mod git;
+mod plain_folder;
 
 use std::{
     collections::BTreeMap,
     path::{Path, PathBuf},
 };
 
-pub use git::CommitFiles;
+pub use documents::documents_in;
 use git::Git;
+pub use git::{CommitEdits, CommitFiles, hunks};
+pub use plain_folder::PlainFolder;
 use squad_ports::{
     async_trait,
     workspace::{Commit, Contents, Snapshot, Span, Unavailable, Workspace},
@@ -67,17 +70,29 @@ impl Workspace for LocalWorkspace {
 
     async fn list(&self, commit: &Commit, folder: &str) -> Result<Vec<String>, Unavailable> {
         let folder = folder.to_owned();
-        in_commit(commit, move |git, id| git.list(id, &folder)).await
+        in_base(commit, move |base| match base {
+            Base::Commit(git, id) => git.list(&id, &folder),
+            Base::Folder(files) => Ok(files.list(&folder)),
+        })
+        .await
     }
 
     async fn search(&self, commit: &Commit, text: &str) -> Result<Vec<String>, Unavailable> {
         let text = text.to_owned();
-        in_commit(commit, move |git, id| git.search(id, &text)).await
+        in_base(commit, move |base| match base {
+            Base::Commit(git, id) => git.search(&id, &text),
+            Base::Folder(files) => files.search(&text),
+        })
+        .await
     }
 
     async fn read(&self, commit: &Commit, paths: &[String]) -> Result<BTreeMap<String, String>, Unavailable> {
         let paths = paths.to_owned();
-        in_commit(commit, move |git, id| git.read(id, &paths)).await
+        in_base(commit, move |base| match base {
+            Base::Commit(git, id) => git.read(&id, &paths),
+            Base::Folder(files) => files.read(&paths),
+        })
+        .await
     }
 }
 
@@ -101,16 +116,26 @@ fn slashed(path: &Path) -> String {
     Vec::from_iter(path.iter().map(|name| name.to_string_lossy())).join("/")
 }
 
-async fn in_commit<T: Send + 'static>(
+/// Where look-ups are served from.
+enum Base {
+    Commit(Git, String),
+    Folder(PlainFolder),
+}
+
+async fn in_base<T: Send + 'static>(
     commit: &Commit,
-    work: impl FnOnce(&Git, &str) -> Result<T, Unavailable> + Send + 'static,
+    work: impl FnOnce(Base) -> Result<T, Unavailable> + Send + 'static,
 ) -> Result<T, Unavailable> {
-    // The id comes back from a store, and must not pass for an option.
-    if !commit.id.bytes().all(|byte| byte.is_ascii_hexdigit()) {
-        return Err(Unavailable::new("the pinned commit has no valid id"));
-    }
     let commit = commit.clone();
-    blocking(move || work(&Git::at(commit.repository.into()), &commit.id)).await
+    blocking(move || match commit.as_folder() {
+        Some(folder) => work(Base::Folder(PlainFolder::open(folder)?)),
+        // The id comes back from a store, and must not pass for an option.
+        None if !commit.id.bytes().all(|byte| byte.is_ascii_hexdigit()) => {
+            Err(Unavailable::new("the pinned commit has no valid id"))
+        }
+        None => work(Base::Commit(Git::at(commit.repository.into()), commit.id)),
+    })
+    .await
 }
 
 async fn blocking<T: Send + 'static>(

@@ -7,6 +7,7 @@ mod conditions;
 mod doctor;
 mod driving;
 mod erase;
+mod eval;
 mod export;
 mod generate;
 mod init;
@@ -23,6 +24,7 @@ mod route;
 mod run;
 mod runs;
 mod serve;
+mod settings;
 mod spend;
 mod standing;
 mod store;
@@ -75,6 +77,9 @@ enum Command {
     /// Check a squad.yml, and see who would sit on a change
     #[command(subcommand)]
     Board(board::Command),
+    /// Measure how often a board is right, on cases with known answers
+    #[command(subcommand)]
+    Eval(eval::Command),
     /// Serve MCP on stdio; the editor's own model does the work
     Stdio,
     /// Serve MCP and the admin API over HTTP; with no sign-in settings, a trial on loopback
@@ -120,8 +125,18 @@ enum Command {
     Store(store::Command),
     /// Check the settings, cast, board, store, keys and each model, and say how to mend each fault
     Doctor,
+    /// List the settings, with their defaults and meanings
+    Settings {
+        /// Only those whose name or group holds this
+        word: Option<String>,
+    },
     /// Print the completion script for a shell
     Completions { shell: clap_complete::Shell },
+}
+
+/// Every command and flag, with its help.
+pub fn command() -> clap::Command {
+    Cli::command()
 }
 
 pub fn main() -> ExitCode {
@@ -153,6 +168,7 @@ async fn execute(Cli { command, cast, board, model, toolsets, verbose }: Cli) ->
     let command = match command.unwrap_or(Command::Stdio) {
         Command::Verify(args) => return verify::execute(args),
         Command::Keys(command) => return keys::execute(command).map(|()| ExitCode::SUCCESS),
+        Command::Settings { word } => return settings::execute(word.as_deref()).map(|()| ExitCode::SUCCESS),
         command => command,
     };
     let mut variables = squad_config::environment();
@@ -188,6 +204,7 @@ async fn execute(Cli { command, cast, board, model, toolsets, verbose }: Cli) ->
         Command::Review(args) => return review::execute(args, settings).await,
         Command::Init(args) => init::execute(args, settings.board_file)?,
         Command::Board(command) => board::execute(command, settings).await?,
+        Command::Eval(command) => return eval::execute(command, settings).await,
         Command::Stdio => serve::stdio(&warned(Wiring::for_editor(settings)?)).await?,
         Command::Serve => serve::http(&warned(Wiring::new(settings)?)).await?,
         Command::Worker { once } => serve::worker(&warned(Wiring::new(settings)?), once).await?,
@@ -206,10 +223,10 @@ async fn execute(Cli { command, cast, board, model, toolsets, verbose }: Cli) ->
         Command::Store(command) => store::execute(command, &Wiring::new(settings)?).await?,
         Command::Completions { shell } => {
             let mut script = Vec::new();
-            clap_complete::generate(shell, &mut Cli::command(), "squad-mcp", &mut script);
+            clap_complete::generate(shell, &mut self::command(), "squad-mcp", &mut script);
             terminal::show(&String::from_utf8_lossy(&script))?;
         }
-        Command::Doctor | Command::Keys(_) | Command::Verify(_) => {}
+        Command::Doctor | Command::Keys(_) | Command::Settings { .. } | Command::Verify(_) => {}
     }
     Ok(ExitCode::SUCCESS)
 }

@@ -16,6 +16,7 @@ use squad_ports::workspace::{Contents, Form, SubjectFile, Unavailable, check_fil
 
 use self::folder::is_behind_link;
 use crate::{
+    PlainFolder,
     content::{Content, Gathered, MAX_SOURCE_BYTES, cannot_read, read_file},
     git::Git,
 };
@@ -46,6 +47,16 @@ pub(crate) fn is_office_or_pdf(name: &str) -> bool {
 pub(crate) fn given(name: String, bytes: &[u8]) -> Result<Contents, Unavailable> {
     let mut subject = Gathered::default();
     add(&mut subject, &name, bytes, Origin::Named)?;
+    Ok(subject.contents)
+}
+
+/// Every file that is not hidden, whatever git makes of it.
+pub fn documents_in(folder: &PlainFolder) -> Result<Contents, Unavailable> {
+    let mut subject = Gathered::default();
+    for (name, file) in folder.files().filter(|(name, _)| !name.split('/').any(|part| part.starts_with('.')))
+    {
+        add(&mut subject, name, &read_file(file, name)?, Origin::Named)?;
+    }
     Ok(subject.contents)
 }
 

@@ -8,7 +8,7 @@ use imara_diff::{Algorithm, Diff, Hunk, InternedInput};
 const CONTEXT: u32 = 20;
 const HEADING_CHARS: usize = 100;
 
-pub(super) fn hunks(old: &str, new: &str) -> String {
+pub fn hunks(old: &str, new: &str) -> String {
     let old: Vec<&str> = old.split_terminator('\n').collect();
     let new: Vec<&str> = new.split_terminator('\n').collect();
     let mut input = InternedInput::default();

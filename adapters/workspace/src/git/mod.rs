@@ -4,6 +4,7 @@
 
 mod blobs;
 mod change;
+mod commit;
 mod entries;
 mod files;
 mod hunks;
@@ -17,7 +18,9 @@ use std::{
     process::{Command, Output, Stdio},
 };
 
+pub use commit::CommitEdits;
 pub use files::CommitFiles;
+pub use hunks::hunks;
 use squad_ports::workspace::Unavailable;
 
 pub(crate) struct Git {

@@ -117,11 +117,11 @@ impl Git {
         Ok(self.line(&["hash-object", "-t", "tree", "--stdin"])?.unwrap_or_default())
     }
 
-    fn if_shallow(&self) -> String {
+    pub(super) fn if_shallow(&self) -> String {
         if self.is_shallow() { format!(". This clone is shallow: {DEEPEN}") } else { String::new() }
     }
 
-    fn is_shallow(&self) -> bool {
+    pub(super) fn is_shallow(&self) -> bool {
         self.line(&["rev-parse", "--is-shallow-repository"]).is_ok_and(|said| said.as_deref() == Some("true"))
     }
 
