@@ -30,7 +30,7 @@ inputs:
     description: The login of the token's owner. Only a comment of theirs is replaced.
     default: github-actions[bot]
   binary:
-    description: The path of a squad-mcp that is installed already. With none, it is built from this action's source.
+    description: The path of a squad-mcp that is installed already. With none, it is downloaded or built.
     default: ""
 
 outputs:
@@ -41,11 +41,12 @@ outputs:
 runs:
   using: composite
   steps:
-    # Cargo obeys the files of the folder that it runs in, so that must not be the pull request's.
     - if: inputs.binary == ''
       shell: bash
-      working-directory: ${{ github.action_path }}
-      run: cargo install --locked --path host --root "$RUNNER_TEMP/squad-mcp"
+      run: bash "$GITHUB_ACTION_PATH/host/ci/install.sh"
+      env:
+        ACTION_REPOSITORY: ${{ github.action_repository }}
+        ACTION_REF: ${{ github.action_ref }}
 
     # Inputs reach the script as variables, and so are never part of a command.
     - id: review

@@ -1,4 +1,5 @@
 # Copy this to .github/workflows/review.yml. OWNER/squad-mcp@COMMIT is where you keep squad-mcp.
+# With a release's tag in place of COMMIT, the program is downloaded and not built.
 name: Review
 on: pull_request
 

@@ -209,7 +209,7 @@ async fn the_action_keeps_one_comment_up_to_date_and_exits_as_the_review_does() 
 
 #[tokio::test]
 #[ignore = "needs actionlint and shellcheck"]
-async fn the_action_and_its_workflow_pass_actionlint() {
+async fn the_action_and_the_workflows_pass_actionlint() {
     let folder = tempfile::tempdir().unwrap();
     let repository = Repository::init(folder.path());
     let ours = |path| fs::read_to_string(checkout().join(path)).unwrap();
@@ -218,9 +218,9 @@ async fn the_action_and_its_workflow_pass_actionlint() {
         ".github/workflows/review.yml",
         ours("host/ci/github-workflow.yml").replace("uses: OWNER/squad-mcp@COMMIT", "uses: ./"),
     );
-    for (linter, arguments) in
-        [("actionlint", vec![]), ("shellcheck", vec![checkout().join("host/ci/review.sh")])]
-    {
+    repository.write(".github/workflows/release.yml", ours(".github/workflows/release.yml"));
+    let scripts = ["review", "install", "package"].map(|name| checkout().join(format!("host/ci/{name}.sh")));
+    for (linter, arguments) in [("actionlint", vec![]), ("shellcheck", scripts.into())] {
         let linted = Command::new(linter).args(arguments).current_dir(&folder).output().await.unwrap();
         assert!(
             linted.status.success(),
