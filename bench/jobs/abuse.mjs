@@ -4,14 +4,16 @@ import { connect } from 'node:net';
 import { join } from 'node:path';
 import { json } from 'node:stream/consumers';
 import { setTimeout as sleep } from 'node:timers/promises';
+import { sdkStart } from '../baseline/start.mjs';
 import { overHttp, send } from '../lib/clients.mjs';
 import { inParallel, peakMib } from '../lib/measure.mjs';
 import { MODEL_DELAY_MS, PAYMENTS, identityProvider, scriptedModel } from '../lib/mocks.mjs';
-import { count, mib, ms } from '../lib/report.mjs';
+import { count, mib, ms, ratioRow, times } from '../lib/report.mjs';
 import { deckOf } from './render.mjs';
 
-const SLOWEST_MS = 500;
-const PEAK_MIB = 400;
+/** The targets, in the time and the memory of the SDK's start. */
+const SLOWEST = 1.6;
+const PEAK = 5.4;
 /** How long a scenario waits for calls, or for runs, that do not end. */
 const CALL_PATIENCE_MS = 20_000;
 const RUN_PATIENCE_MS = 60_000;
@@ -113,7 +115,7 @@ function waitersOnOneRun(bench) {
 }
 
 /** Does `work` over and over. The function that it gives ends that, and says how it went. */
-function probe(work) {
+function probe(sdk, work) {
   const waits = [];
   const errors = [];
   let isStopped = false;
@@ -130,22 +132,22 @@ function probe(work) {
   const looping = loop();
   return async () => {
     isStopped = true;
-    await within(2 * SLOWEST_MS, looping);
+    await within(2 * SLOWEST * sdk.ms, looping);
     const isStuck = began !== undefined;
     if (isStuck) waits.push(performance.now() - began);
     const slowest = Math.max(...waits);
     if (errors.length > 0) console.error(`a probe failed: ${errors[0].message}`);
     return {
-      text: `${isStuck ? 'over ' : ''}${ms(slowest)}, of ${count(waits.length)}${errors.length > 0 ? ` (${count(errors.length)} failed)` : ''}`,
-      met: slowest <= SLOWEST_MS && errors.length === 0,
+      text: `${isStuck ? 'over ' : ''}${ms(slowest)} (${times(slowest / sdk.ms)}), of ${count(waits.length)}${errors.length > 0 ? ` (${count(errors.length)} failed)` : ''}`,
+      met: slowest <= SLOWEST * sdk.ms && errors.length === 0,
     };
   };
 }
 
 /** On a new connection each time, as an orchestrator asks. */
-const probeHealth = ({ url }) => probe(() => send(`${url}/healthz`, { reconnect: true }));
+const probeHealth = (sdk, { url }) => probe(sdk, () => send(`${url}/healthz`, { reconnect: true }));
 
-async function abused(bench, identity, { what, tool, width, repeatMs, args, settings, say, bystander = smallPlan }) {
+async function abused(bench, identity, sdk, { what, tool, width, repeatMs, args, settings, say, bystander = smallPlan }) {
   const model = await scriptedModel(bench, undefined, say);
   const server = await bench.serve({ ...identity.settings, ...model.settings, ...settings });
   const token = await identity.token({ tid: 'abuser', scp: SCOPES });
@@ -155,7 +157,7 @@ async function abused(bench, identity, { what, tool, width, repeatMs, args, sett
 
   const abuser = bench.spawn([process.execPath, ABUSER]);
   await new Promise((sent) => abuser.child.stdin.end(JSON.stringify(order), sent));
-  const probes = [probeHealth(server), probe(() => bystander(other))];
+  const probes = [probeHealth(sdk, server), probe(sdk, () => bystander(other))];
   const endings = await json(abuser.child.stdout).catch(() => assert.fail(`the abuser ended: ${abuser.log()}`));
   const [health, calls] = await Promise.all(probes.map((stop) => stop()));
   const isAlive = server.child.exitCode === null && server.child.signalCode === null;
@@ -167,10 +169,11 @@ async function abused(bench, identity, { what, tool, width, repeatMs, args, sett
     {
       work: `Beside ${count(width)} \`${tool}\` calls ${what}`,
       measured: `slowest \`/healthz\` ${health.text}; slowest call of another tenant ${calls.text}; the abuser's: ${ended.map(([how, total]) => `${count(total)} ${how}`).join(', ')}`,
-      target: `each within ${ms(SLOWEST_MS)}`,
+      baseline: `SDK's start: ${ms(sdk.ms)}`,
+      target: `each at most ${times(SLOWEST)}`,
       met: health.met && calls.met,
     },
-    { work: 'the peak memory meanwhile', measured: isAlive ? mib(peak) : 'the server ended', target: `under ${mib(PEAK_MIB)}`, met: peak < PEAK_MIB },
+    ratioRow(isAlive ? 'the peak memory meanwhile' : 'the server ended', mib, [peak, sdk.mib], "SDK's start", PEAK),
   ];
 }
 
@@ -212,7 +215,7 @@ async function underSoftLimit(bench, identity) {
   return { work: `${total} council runs in flight, under a soft limit of 1,024 open files`, measured: `${completed} completed`, target: 'all complete', met: completed === total };
 }
 
-async function besideSilentSockets(bench, identity) {
+async function besideSilentSockets(bench, identity, sdk) {
   const crowded = Promise.withResolvers();
   const model = await scriptedModel(bench, () => crowded.promise.then(() => sleep(MODEL_DELAY_MS)));
   const server = await bench.serve({ ...identity.settings, ...model.settings }, undefined, ['prlimit', '--nofile=256:256']);
@@ -226,22 +229,23 @@ async function besideSilentSockets(bench, identity) {
   // Time for the server to accept all that it will, before the council needs connections of its own.
   await sleep(250);
   crowded.resolve();
-  const stop = probeHealth(server);
+  const stop = probeHealth(sdk, server);
   const isCompleted = await completes(client, runId, CALL_PATIENCE_MS);
   const health = await stop();
   await server.stop();
   return [
     { work: 'An approved run beside 300 silent sockets, under a hard limit of 256 open files', measured: isCompleted ? 'completed' : 'not completed', target: 'it completes', met: isCompleted },
-    { work: '`/healthz` meanwhile', measured: `slowest ${health.text}`, target: `within ${ms(SLOWEST_MS)}`, met: health.met },
+    { work: '`/healthz` meanwhile', measured: `slowest ${health.text}`, baseline: `SDK's start: ${ms(sdk.ms)}`, target: `at most ${times(SLOWEST)}`, met: health.met },
   ];
 }
 
 export async function abuse(bench) {
   const identity = await identityProvider(bench);
+  const sdk = await sdkStart(bench);
   const rows = [];
-  for (const scenario of scenarios(bench)) rows.push(...(await abused(bench, identity, scenario)));
+  for (const scenario of scenarios(bench)) rows.push(...(await abused(bench, identity, sdk, scenario)));
   rows.push(await underSoftLimit(bench, identity));
-  rows.push(...(await besideSilentSockets(bench, identity)));
+  rows.push(...(await besideSilentSockets(bench, identity, sdk)));
   return rows;
 }
 

@@ -2,11 +2,11 @@
 import assert from 'node:assert/strict';
 import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
+import { sdkStart } from '../baseline/start.mjs';
 import { overStdio } from '../lib/clients.mjs';
 import { costs } from '../lib/measure.mjs';
-import { ms } from '../lib/report.mjs';
+import { ms, ratioRow } from '../lib/report.mjs';
 
-const TARGET_MS = 50;
 const VOCABULARY = 5000;
 
 /** So many words, of which a few are common and most are rare. A seed always gives the same. */
@@ -47,12 +47,10 @@ export async function decisions(bench) {
 
   const works = { 'recall, in a `squad_plan` charter': recall, '`squad_runs` for a word of the oldest': search('case0'), '`squad_runs` for a common word': search('term0') };
   const measured = await costs(Object.values(works).map((work) => ({ pid: server.pid, work })), { calls: 10, warmUp: 1 });
-  return Object.keys(works).map((name, at) => ({
-    work: `${name}, beside ${count.toLocaleString('en')} decisions`,
-    measured: `${ms(measured[at].cpu)} of CPU`,
-    target: `under ${TARGET_MS} ms`,
-    met: measured[at].cpu < TARGET_MS,
-  }));
+  const sdk = await sdkStart(bench);
+  return Object.keys(works).map((name, at) =>
+    ratioRow(`CPU for ${name}, beside ${count.toLocaleString('en')} decisions`, ms, [measured[at].cpu, sdk.ms], "SDK's start", 0.16),
+  );
 }
 
 // Each of the reviews that fill the store recalls those before it.

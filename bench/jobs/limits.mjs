@@ -1,8 +1,8 @@
 // How long the slowest refusal takes, of those that the tests check.
 import assert from 'node:assert/strict';
 import { CAP, OVERSIZED, attempt } from '../../tests/interop/oversized.mjs';
-import { median } from '../lib/measure.mjs';
-import { ms } from '../lib/report.mjs';
+import { sdkStart } from '../baseline/start.mjs';
+import { ms, ratioRow } from '../lib/report.mjs';
 
 export async function limits(bench) {
   const refusals = [];
@@ -12,12 +12,6 @@ export async function limits(bench) {
     refusals.push({ what, took });
   }
   const [slowest] = refusals.toSorted((a, b) => b.took - a.took);
-  return [
-    {
-      work: `refusing ${refusals.length} inputs past their limits, within ${CAP.mib} MiB`,
-      measured: `median ${ms(median(refusals.map(({ took }) => took)))}, slowest ${ms(slowest.took)} (${slowest.what})`,
-      target: 'each under 2 s',
-      met: slowest.took < 2000,
-    },
-  ];
+  const work = `the slowest of ${refusals.length} refusals of input past a limit, within ${CAP.mib} MiB (${slowest.what})`;
+  return [ratioRow(work, ms, [slowest.took, (await sdkStart(bench)).ms], "SDK's start", 6.4)];
 }

@@ -4,7 +4,7 @@ import { baselineCommand } from '../baseline/command.mjs';
 import { overHttp } from '../lib/clients.mjs';
 import { costs } from '../lib/measure.mjs';
 import { identityProvider, scriptedModel } from '../lib/mocks.mjs';
-import { ms, times } from '../lib/report.mjs';
+import { ms, ratioRow } from '../lib/report.mjs';
 
 export async function list(bench) {
   const [identity, model] = [await identityProvider(bench), await scriptedModel(bench)];
@@ -21,8 +21,5 @@ export async function list(bench) {
 
   // The long warm-up is for the baseline's compiler.
   const [{ cpu: ours }, { cpu: sdk }] = await costs([product, baseline], { calls: bench.scaled(1000), warmUp: bench.scaled(4000) });
-  return [
-    { work: 'authenticated `tools/list`', measured: `${ms(ours)} of CPU`, baseline: `SDK: ${ms(sdk)}`, target: 'at most 0.15 ms', met: ours <= 0.15 },
-    { work: 'its CPU beside the SDK', measured: times(ours / sdk), baseline: 'SDK: 1×', target: 'at most 0.25×', met: ours / sdk <= 0.25 },
-  ];
+  return [ratioRow('CPU for an authenticated `tools/list`', ms, [ours, sdk], 'SDK', 0.25)];
 }

@@ -3,10 +3,11 @@ import assert from 'node:assert/strict';
 import { once } from 'node:events';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { Worker } from 'node:worker_threads';
+import { sdkStart } from '../baseline/start.mjs';
 import { overHttp } from '../lib/clients.mjs';
-import { inParallel, median, peakMib, percentile } from '../lib/measure.mjs';
+import { inParallel, peakMib, percentile } from '../lib/measure.mjs';
 import { MODEL_DELAY_MS, PAYMENTS, identityProvider, scriptedModel } from '../lib/mocks.mjs';
-import { count, figure, mib, ms } from '../lib/report.mjs';
+import { count, figure, mib, ms, ratioRow } from '../lib/report.mjs';
 
 const RUNS_A_TENANT = 10;
 const APPROVERS = 10;
@@ -43,6 +44,8 @@ export async function load(bench) {
   const [{ finished, seconds }, [waits]] = await Promise.all([drive(), once(probe, 'message')]);
 
   const [peak, p99] = [peakMib(server.pid), percentile(waits, 0.99)];
+  await server.stop();
+  const sdk = await sdkStart(bench);
   return [
     {
       work: `${total} council runs in flight over ${tenants} tenants, ${ms(MODEL_DELAY_MS)} model`,
@@ -50,7 +53,7 @@ export async function load(bench) {
       target: 'all finish',
       met: finished === total,
     },
-    { work: 'their peak memory', measured: mib(peak), target: 'under 200 MiB', met: peak < 200 },
-    { work: '`/healthz` meanwhile', measured: `p99 ${ms(p99)}, median ${ms(median(waits))}, of ${count(waits.length)}`, target: 'p99 under 20 ms', met: p99 < 20 },
+    ratioRow('their peak memory', mib, [peak, sdk.mib], "SDK's start", 2.7),
+    ratioRow(`the p99 of ${count(waits.length)} calls to \`/healthz\` meanwhile`, ms, [p99, sdk.ms], "SDK's start", 0.064),
   ];
 }

@@ -4,18 +4,19 @@ import { overHttp } from '../lib/clients.mjs';
 import { elapsedMs, inParallel, median, percentile } from '../lib/measure.mjs';
 import { identityProvider, scriptedModel } from '../lib/mocks.mjs';
 import { database } from '../lib/postgres.mjs';
-import { figure, ms } from '../lib/report.mjs';
+import { figure, ms, times } from '../lib/report.mjs';
 
 const FAR_MS = 20;
-const TARGET_PER_SECOND = 25;
+/** Plans for each round trip to the database. */
+const TARGET = 0.5;
 const DURATION_MS = 8000;
 /** `callers` are those of each tenant. Each sends its next call when the last is answered. */
 const TRIALS = [
   { replicas: 1, tenants: 1, callers: 24, roundTripMs: 0 },
   { replicas: 3, tenants: 1, callers: 24, roundTripMs: 0 },
   { replicas: 1, tenants: 1, callers: 4, roundTripMs: FAR_MS },
-  { replicas: 1, tenants: 1, callers: 24, roundTripMs: FAR_MS, target: TARGET_PER_SECOND },
-  { replicas: 3, tenants: 1, callers: 24, roundTripMs: FAR_MS, target: TARGET_PER_SECOND },
+  { replicas: 1, tenants: 1, callers: 24, roundTripMs: FAR_MS, target: TARGET },
+  { replicas: 3, tenants: 1, callers: 24, roundTripMs: FAR_MS, target: TARGET },
   { replicas: 3, tenants: 1, callers: 1, roundTripMs: FAR_MS },
   { replicas: 3, tenants: 10, callers: 1, roundTripMs: FAR_MS },
   { replicas: 3, tenants: 50, callers: 1, roundTripMs: FAR_MS },
@@ -51,8 +52,9 @@ export async function postgres(bench) {
     rows.push({
       work: `\`squad_plan\` on PostgreSQL, ${roundTripMs ? `${roundTripMs} ms away` : 'on loopback'}: ${several(replicas, 'replica')}, ${several(tenants, 'tenant')} with ${several(callers, 'caller')}`,
       measured: `${figure(perSecond)} a second; median ${ms(median(waits))}, p99 ${ms(percentile(waits, 0.99))}`,
-      target: target ? `at least ${target} a second` : 'none fails',
-      met: perSecond >= (target ?? 0),
+      baseline: target && `${figure(1000 / roundTripMs)} round trips a second`,
+      target: target ? `at least ${times(target)}` : 'none fails',
+      met: !target || (perSecond * roundTripMs) / 1000 >= target,
     });
   }
   assert.equal(model.calls, completed);

@@ -2,8 +2,9 @@
 import assert from 'node:assert/strict';
 import { readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
+import { sdkStart } from '../baseline/start.mjs';
 import { elapsedMs, medians } from '../lib/measure.mjs';
-import { count, ms, proportionRow } from '../lib/report.mjs';
+import { count, ms, proportionRow, ratioRow } from '../lib/report.mjs';
 
 const DECK = join(import.meta.dirname, '../../tests/cases/decks/quarterly-review');
 
@@ -29,7 +30,7 @@ export async function render(bench) {
   });
   const [small, large] = await medians(trials, bench.scaled(5));
   return [
-    { work: `\`render\`, ${few} slides`, measured: ms(small), target: 'under 300 ms', met: small < 300 },
+    ratioRow(`\`render\`, ${few} slides`, ms, [small, (await sdkStart(bench)).ms], "SDK's start", 1),
     proportionRow(`\`render\`, ${count(many)} slides`, `${few} slides`, [small, large]),
   ];
 }

@@ -4,9 +4,10 @@ import { execFile, execFileSync } from 'node:child_process';
 import { mkdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { promisify } from 'node:util';
+import { sdkStart } from '../baseline/start.mjs';
 import { elapsedMs, medians } from '../lib/measure.mjs';
 import { scriptedModel } from '../lib/mocks.mjs';
-import { count, mib, ms, proportionRow } from '../lib/report.mjs';
+import { count, mib, ms, proportionRow, ratioRow } from '../lib/report.mjs';
 
 const UNCAPPED = { SQUAD_MCP_RUN_COST_CEILING_USD: '10000', SQUAD_MCP_TENANT_COST_CEILING_USD: '10000' };
 const line = (file, at) => `    total_${file}_${at} = weigh(parcel, ${at}) + surcharge(zone)\n`;
@@ -58,10 +59,11 @@ export async function review(bench) {
   };
   const [small, large] = await medians(sizes.map(trial), 5);
   const change = (files) => `${count(files)} files and ${count(files / 500)} MB`;
+  const sdk = await sdkStart(bench);
   return [
-    { work: `\`review\` from start to exit, ${change(sizes[0])}`, measured: ms(small), target: 'under 1,000 ms', met: small < 1000 },
-    { work: 'its peak memory', measured: mib(peaks[0]), target: 'under 100 MiB', met: peaks[0] < 100 },
+    ratioRow(`\`review\` from start to exit, ${change(sizes[0])}`, ms, [small, sdk.ms], "SDK's start", 3),
+    ratioRow('its peak memory', mib, [peaks[0], sdk.mib], "SDK's start", 1.35),
     proportionRow(`\`review\`, ${change(sizes[1])}`, count(sizes[0]), [small, large]),
-    { work: 'its peak memory', measured: mib(peaks[1]), baseline: `${mib(peaks[0])} for ${count(sizes[0])}`, target: 'in proportion: at most 12×', met: peaks[1] <= 12 * peaks[0] },
+    ratioRow('its peak memory', mib, [peaks[1], peaks[0]], `${count(sizes[0])} files`, 12),
   ];
 }

@@ -3,9 +3,9 @@ import assert from 'node:assert/strict';
 import { mkdirSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { baselineCommand } from '../baseline/command.mjs';
-import { overStdio } from '../lib/clients.mjs';
-import { median, medians, peakMib } from '../lib/measure.mjs';
-import { mib, ms, times } from '../lib/report.mjs';
+import { startOnce } from '../baseline/start.mjs';
+import { median, medians } from '../lib/measure.mjs';
+import { mib, ms, ratioRow, times } from '../lib/report.mjs';
 
 const AGENTS = 500;
 
@@ -18,15 +18,6 @@ function boardWithAgents(bench) {
   }
   writeFileSync(join(folder, 'squad.yml'), `agents: [agents]\nreviewers: [expert-${AGENTS}]\n`);
   return folder;
-}
-
-async function startOnce(bench, command, cwd = bench.folder()) {
-  const began = performance.now();
-  const server = bench.spawn(command, { cwd });
-  const tools = await (await overStdio(server)).listTools();
-  const result = { tools, took: performance.now() - began, peak: peakMib(server.pid) };
-  await server.stop();
-  return result;
 }
 
 export async function start(bench) {
@@ -43,11 +34,15 @@ export async function start(bench) {
   const [ourPeak, sdkPeak] = peaks.map(median);
   const project = boardWithAgents(bench);
   const [withBoard] = await medians([async () => (await startOnce(bench, [bench.binary], project)).took], bench.scaled(21));
-  const work = 'stdio, spawn to `tools/list`, with the cast on disk';
   return [
-    { work, measured: ms(ours), baseline: `SDK: ${ms(sdk)}`, target: 'at most 19 ms', met: ours <= 19 },
-    { work: 'its speed beside the SDK', measured: times(sdk / ours), baseline: 'SDK: 1×', target: 'at least 20×', met: sdk / ours >= 20 },
-    { work: 'its peak memory', measured: mib(ourPeak), baseline: `SDK: ${mib(sdkPeak)}`, target: 'under 16 MiB', met: ourPeak < 16 },
-    { work: `the same start, with a board of ${AGENTS} agent files of 5 KB`, measured: ms(withBoard), target: 'under 100 ms', met: withBoard < 100 },
+    {
+      work: 'stdio, spawn to `tools/list`, with the cast on disk',
+      measured: `${ms(ours)} (${times(sdk / ours)} as fast)`,
+      baseline: `SDK: ${ms(sdk)}`,
+      target: 'at least 30× as fast',
+      met: sdk / ours >= 30,
+    },
+    ratioRow('its peak memory', mib, [ourPeak, sdkPeak], 'SDK', 0.22),
+    ratioRow(`the same start, with a board of ${AGENTS} agent files of 5 KB`, ms, [withBoard, sdk], 'SDK', 0.32),
   ];
 }

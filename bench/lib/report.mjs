@@ -33,6 +33,15 @@ export const proportionRow = (work, smallInput, [small, large]) => ({
   met: large / small <= IN_PROPORTION,
 });
 
+/** A row for a `measured` figure that may be `most` times that of the baseline which is `named`. */
+export const ratioRow = (work, unit, [measured, baseline], named, most) => ({
+  work,
+  measured: `${unit(measured)} (${times(measured / baseline)})`,
+  baseline: `${named}: ${unit(baseline)}`,
+  target: `at most ${times(most)}`,
+  met: measured / baseline <= most,
+});
+
 export function table(rows) {
   const body = rows.map((row) => [row.work, row.measured, row.baseline ?? '–', row.target ?? '–', row.met ? 'met' : '**MISSED**']);
   const lines = [['Work', 'Measured', 'Baseline', 'Target', 'Result'], Array(5).fill('---'), ...body];
@@ -47,7 +56,7 @@ export function conditions(bench) {
     `- Hardware: ${availableParallelism()} cores of ${cpus()[0]?.model}, ${figure(totalmem() / 2 ** 30)} GiB, Linux ${release()} on ${machine()}, stores on ${fileSystem}. The client and the mock model run on the same cores.`,
     `- Versions: ${bench.command(['--version']).trim()}, Node ${process.versions.node}, TypeScript SDK ${sdk}, jose ${jose}.`,
     `- Cast: ${bench.isCastGiven ? 'from `SQUAD_BENCH_CAST`' : 'an export of the built-in one'}, with ${personas} personas.`,
-    '- "SDK" is a minimal server on the TypeScript SDK with the same tool list and, over HTTP, an RS256 check of each token. It reads no cast and writes no log.',
+    '- "SDK" is a minimal server on the TypeScript SDK with the same tool list and, over HTTP, an RS256 check of each token. For a call it asks the model and makes one synced write. It reads no cast and writes no log.',
     ...(bench.quick ? ['- Run with `--quick`: these figures try the benchmark, and say nothing about the targets.'] : []),
   ].join('\n');
 }
