@@ -60,7 +60,8 @@ pub struct Model {
 
 #[derive(Debug)]
 pub struct ModelSettings {
-    /// `None` until one is chosen, and then no model is called.
+    /// The first of `--model`, the file's `default`, the `MODEL_` settings and the file's only entry. With `None`, no
+    /// model is called.
     pub default: Option<Model>,
     /// With `None`, the default serves.
     pub fast: Option<Model>,

@@ -34,7 +34,7 @@ pub(super) enum Command {
     Export {
         #[arg(default_value = ".github")]
         dir: PathBuf,
-        /// Replace files that differ
+        /// Replace files that differ. Without it, nothing is written if any does
         #[arg(long)]
         force: bool,
     },

@@ -47,6 +47,7 @@ enum Verb {
 
 #[derive(clap::Args)]
 struct Target {
+    /// The run that has it
     run_id: RunName,
     /// Such as F-1a2b3c4d5e6f
     id: String,

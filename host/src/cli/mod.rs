@@ -86,11 +86,13 @@ enum Command {
     Serve,
     /// Drive approved runs
     Worker {
-        /// Stop when no due run is left
+        /// Stop when no due run is left, or when the store has been out for about a minute
         #[arg(long)]
         once: bool,
     },
     /// Put one request through the squad. Exits with 0, or 3 on Stop, 1 on failure, 2 on bad usage
+    ///
+    /// At a pause, press Enter or type feedback. Ctrl-C stops it so that it can be resumed, and a second cancels it.
     Run(run::Args),
     /// Show who would work on a request, and why
     Route(route::Args),
@@ -105,8 +107,12 @@ enum Command {
     /// Show a month's spend by person, group and model
     Spend(spend::Args),
     /// Remove a person's text and name from the store, and keep the sums. It cannot be undone
+    ///
+    /// If several people match, nobody is erased. It exits with 1 if a record could not be read.
     Erase(erase::Args),
     /// Make the key with which decisions are signed
+    ///
+    /// One from `openssl genpkey -algorithm ed25519` works too.
     #[command(subcommand)]
     Keys(keys::Command),
     /// Check a signed decision, with no store. Exits as `review` does, and with 1 if it proves nothing

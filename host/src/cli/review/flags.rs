@@ -18,6 +18,8 @@ pub(in crate::cli) struct SubjectFlags {
     #[arg(conflicts_with_all = ["base", "head", "staged"])]
     paths: Vec<PathBuf>,
     /// Compare with this, and not with the default branch
+    ///
+    /// That is the first of origin/HEAD, main, master and trunk. With HEAD, only uncommitted work is reviewed.
     #[arg(long, value_name = "REF")]
     base: Option<String>,
     /// Review up to this commit, with no uncommitted work
@@ -26,13 +28,15 @@ pub(in crate::cli) struct SubjectFlags {
     /// Review what is staged
     #[arg(long, conflicts_with_all = ["base", "head"])]
     staged: bool,
-    /// What it is meant to do, or what to look at
+    /// What it is meant to do, or what to look at. The findings are in its language
     #[arg(long, value_name = "TEXT")]
     request: Option<String>,
     /// A text file that the seats should know of, or - for stdin
     #[arg(long, value_name = "FILE")]
     context_file: Option<PathBuf>,
     /// A role to sit in place of the built-in ones; repeat it for more
+    ///
+    /// Those that a board or a rule names always sit.
     #[arg(long = "seat", value_name = "ROLE", value_delimiter = ',')]
     seats: Vec<String>,
     /// A role to sit beside the others; repeat it for more

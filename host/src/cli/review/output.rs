@@ -22,10 +22,14 @@ const SUMMARY_BYTES: usize = 1_000_000;
 
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, clap::ValueEnum)]
 pub(super) enum Format {
+    /// The decision record, in colour on a terminal unless NO_COLOR is set
     #[default]
     Markdown,
+    /// For programs, and for a later --since
     Json,
+    /// For code scanning
     Sarif,
+    /// Annotations, the step's summary, and the outputs `verdict` and `run-id`
     Github,
 }
 
