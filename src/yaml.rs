@@ -65,6 +65,9 @@ fn in_plain_words(error: &Error) -> String {
     match said.split(" at line ").next().unwrap_or_default() {
         "expected sequence start" => "a list belongs here; start each item with a dash",
         "expected mapping start" => "keys with values belong here, such as `name: value`",
+        "mapping values are not allowed in this context" => {
+            "a colon cannot stand here; check the indentation, or put quotation marks around the text"
+        }
         "invalid boolean" => "this must be true or false",
         "null is not allowed here" => "a value is missing here",
         other => other,

@@ -98,6 +98,18 @@ impl Label {
     pub fn parse(text: &str) -> Result<Self, Error> {
         serde_saphyr::from_str::<Option<Self>>(text).map(Option::unwrap_or_default).map_err(|error| {
             let (line, why) = yaml::explain(&error, text);
+            let written = text.lines().nth(line.saturating_sub(1) as usize).unwrap_or_default();
+            let has_list_of_lines = written.split_once("lines:").is_some_and(|(_, lines)| {
+                lines
+                    .split(',')
+                    .nth(1)
+                    .is_some_and(|next| next.trim_start().starts_with(|c: char| c.is_ascii_digit()))
+            });
+            let why = if has_list_of_lines {
+                "`lines` takes no list; write 12-14, or give each place an entry"
+            } else {
+                &why
+            };
             invalid(format!("line {line}: {why}"))
         })
     }
@@ -173,14 +185,22 @@ impl WrittenSpot {
         };
         let lines = match (&self.lines, &self.quote) {
             (Some(lines), None) => parse_lines(lines)?,
-            (None, Some(quote)) => file
-                .and_then(|file| find_quote(file, quote))
-                .map(|(_, place)| lines_of(&place))
-                .ok_or("its `quote` is not in what the seats are shown of that file; copy it from there")?,
+            (None, Some(quote)) => {
+                let found = file.and_then(|file| Some((file, find_quote(file, quote)?.1)));
+                let (file, place) = found.ok_or(
+                    "its `quote` is not in what the seats are shown of that file; copy it from there",
+                )?;
+                if file.text.matches(&place.quote).nth(1).is_some() {
+                    return Err(
+                        "its `quote` is in that file more than once; quote more, or give `lines`".into()
+                    );
+                }
+                lines_of(&place)
+            }
             _ => return Err("give either `lines` or `quote`".into()),
         };
         match known_lines {
-            Some(count) if *lines.start() as usize > count.max(1) => Err(format!(
+            Some(count) if *lines.end() as usize > count + 1 => Err(format!(
                 "{} has only {count} lines; count them as the file is after the change",
                 shown_path(&path)
             )),

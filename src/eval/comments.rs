@@ -10,37 +10,41 @@ struct Syntax {
     line: &'static [&'static str],
     block: &'static [(&'static str, &'static str)],
     has_docstrings: bool,
+    has_lifetimes: bool,
 }
 
 const C_BLOCK: (&str, &str) = ("/*", "*/");
 const MARKUP_BLOCK: (&str, &str) = ("<!--", "-->");
+const DOCSTRINGS: [(&str, &str); 3] = [("\"\"\"", "\"\"\""), ("r\"\"\"", "\"\"\""), ("'''", "'''")];
 const LONG_QUOTES: [&str; 3] = ["\"\"\"", "'''", "`"];
 
 impl Syntax {
     fn of(path: &str) -> Self {
         let name = path.rsplit('/').next().unwrap_or(path).to_lowercase();
-        let kind = name.rsplit('.').next().unwrap_or_default();
-        let (line, block): (&[&str], &[(&str, &str)]) = match kind {
-            "c" | "cc" | "cjs" | "cpp" | "cs" | "cxx" | "dart" | "go" | "gradle" | "groovy" | "h" | "hpp"
-            | "java" | "js" | "jsonc" | "jsx" | "kt" | "kts" | "less" | "m" | "mjs" | "mm" | "mts"
-            | "proto" | "rs" | "scala" | "scss" | "sol" | "swift" | "ts" | "tsx" | "zig" | "bicep" => {
-                (&["//"], &[C_BLOCK])
-            }
-            "hcl" | "php" | "tf" => (&["//", "#"], &[C_BLOCK]),
-            "bash" | "cfg" | "cmake" | "conf" | "containerfile" | "dockerfile" | "ex" | "exs" | "jl"
-            | "makefile" | "mk" | "nix" | "pl" | "ps1" | "py" | "pyi" | "r" | "rb" | "sh" | "toml"
-            | "yaml" | "yml" | "zsh" => (&["#"], &[]),
-            "elm" | "hs" | "lua" | "sql" => (&["--"], &[C_BLOCK, ("{-", "-}")]),
-            "clj" | "el" | "ini" | "lisp" => (&[";"], &[]),
-            "erl" | "tex" => (&["%"], &[]),
-            "css" => (&[], &[C_BLOCK]),
-            "html" | "svelte" | "vue" => (&["//"], &[C_BLOCK, MARKUP_BLOCK]),
-            "md" | "xml" => (&[], &[MARKUP_BLOCK]),
-            // Most likely a script.
-            _ if !name.contains('.') => (&["#"], &[]),
-            _ => (&[], &[]),
-        };
-        Self { line, block, has_docstrings: ["py", "pyi"].contains(&kind) }
+        let kind =
+            if name.starts_with("dockerfile") { "sh" } else { name.rsplit('.').next().unwrap_or_default() };
+        let (line, block): (&[&str], &[(&str, &str)]) =
+            match kind {
+                "c" | "cc" | "cjs" | "cpp" | "cs" | "cxx" | "dart" | "go" | "gradle" | "groovy" | "h"
+                | "hpp" | "java" | "js" | "jsonc" | "jsx" | "kt" | "kts" | "less" | "m" | "mjs" | "mm"
+                | "mts" | "proto" | "rs" | "scala" | "scss" | "sol" | "swift" | "ts" | "tsx" | "zig"
+                | "bicep" => (&["//"], &[C_BLOCK]),
+                "hcl" | "php" | "tf" => (&["//", "#"], &[C_BLOCK]),
+                "bash" | "cfg" | "cmake" | "conf" | "env" | "ex" | "exs" | "jl" | "makefile" | "mk"
+                | "nix" | "pl" | "ps1" | "py" | "pyi" | "r" | "properties" | "sh" | "toml" | "yaml"
+                | "yml" | "zsh" => (&["#"], &[]),
+                "rb" => (&["#"], &[("=begin", "\n=end")]),
+                "elm" | "hs" | "lua" | "sql" => (&["--"], &[C_BLOCK, ("{-", "-}")]),
+                "clj" | "el" | "ini" | "lisp" => (&[";"], &[]),
+                "erl" | "tex" => (&["%"], &[]),
+                "css" => (&[], &[C_BLOCK]),
+                "html" | "svelte" | "vue" => (&["//"], &[C_BLOCK, MARKUP_BLOCK]),
+                "md" | "xml" => (&[], &[MARKUP_BLOCK]),
+                // Most likely a script.
+                _ if !name.contains('.') => (&["#"], &[]),
+                _ => (&[], &[]),
+            };
+        Self { line, block, has_docstrings: ["py", "pyi"].contains(&kind), has_lifetimes: kind == "rs" }
     }
 
     /// Where each comment is in `text`.
@@ -50,40 +54,55 @@ impl Syntax {
         let mut at = 0;
         while let Some(next) = text[at..].chars().next() {
             let (before, rest) = text.split_at(at);
-            let up_to = |open: &str, close: &str| {
-                rest[open.len()..].find(close).map(|end| open.len() + end + close.len())
-            };
-            // The `#` of `$#` and the `//` of an address open nothing.
-            let stands_apart = before.ends_with(|last: char| last.is_whitespace() || ";,){}".contains(last));
-            let is_line_comment = (at == 0 || stands_apart)
-                && self.line.iter().any(|mark| rest.starts_with(mark))
-                && !["#!", "#["].iter().any(|code| rest.starts_with(code));
-            let long_quote = LONG_QUOTES.iter().find(|mark| rest.starts_with(**mark));
-            let (length, is_comment) = if is_line_comment {
-                (Some(rest.find('\n').unwrap_or(rest.len())), true)
-            } else if let Some((open, close)) = self.block.iter().find(|(open, _)| rest.starts_with(open)) {
-                (up_to(open, close), true)
-            } else if let Some(mark) = long_quote {
-                let opens_line = before.trim_end_matches([' ', '\t']).ends_with('\n') || at == 0;
-                (
-                    up_to(mark, mark),
-                    self.has_docstrings && opens_line && matches!(last_of_code, None | Some(':')),
-                )
+            if let Some(length) = self.comment(before, rest, last_of_code) {
+                comments.push(at..at + length);
+                at += length;
             } else {
-                (short_string(rest), false)
-            };
-            match length {
-                Some(length) if is_comment => comments.push(at..at + length),
-                _ if next.is_whitespace() => {}
-                _ => last_of_code = Some(next),
+                last_of_code = if next.is_whitespace() { last_of_code } else { Some(next) };
+                at += self.string(before, rest).unwrap_or(next.len_utf8());
             }
-            at += length.unwrap_or(next.len_utf8());
         }
         comments
     }
+
+    /// The length of the one that `rest` starts with.
+    fn comment(self, before: &str, rest: &str, last_of_code: Option<char>) -> Option<usize> {
+        // The `#` of `$#`, the `//` of an address and the `/*` of a pattern open nothing.
+        before
+            .chars()
+            .next_back()
+            .is_none_or(|last| last.is_whitespace() || ";,(){}>".contains(last))
+            .then_some(())?;
+        if self.line.iter().any(|mark| rest.starts_with(mark)) {
+            let is_directive = ["#!", "#[", "//go:"].iter().any(|code| rest.starts_with(code));
+            return (!is_directive).then(|| rest.find('\n').unwrap_or(rest.len()));
+        }
+        let may_be_docstring = self.has_docstrings
+            && matches!(last_of_code, None | Some(':'))
+            && !rest.starts_with(char::is_whitespace)
+            && before.trim_end_matches([' ', '\t']).chars().next_back().is_none_or(|last| last == '\n');
+        let marks = self.block.iter().chain(DOCSTRINGS.iter().filter(|_| may_be_docstring));
+        marks.into_iter().find_map(|(open, close)| enclosed(rest, open, close))
+    }
+
+    /// The same, for a string.
+    fn string(self, before: &str, rest: &str) -> Option<usize> {
+        let is_in_pattern = before.ends_with(['/', '[', '\\', '^', '|']);
+        let is_lifetime =
+            self.has_lifetimes && rest.starts_with('\'') && !rest.chars().skip(2).take(2).any(|c| c == '\'');
+        match LONG_QUOTES.iter().find(|mark| rest.starts_with(**mark)) {
+            Some(&"`") if is_in_pattern => None,
+            Some(mark) => enclosed(rest, mark, mark),
+            None => short_string(rest).filter(|_| !is_lifetime),
+        }
+    }
 }
 
-/// The length of the string that `text` starts with, if it ends on its line. A lone `'` may be a lifetime.
+fn enclosed(text: &str, open: &str, close: &str) -> Option<usize> {
+    text.strip_prefix(open)?.find(close).map(|inside| open.len() + inside + close.len())
+}
+
+/// The length of the string that `text` starts with, if it ends on its line.
 fn short_string(text: &str) -> Option<usize> {
     const MOST_BYTES: usize = 2_000;
     let mut bytes = text.bytes().enumerate().take(MOST_BYTES).take_while(|(_, byte)| *byte != b'\n');
@@ -145,6 +164,16 @@ mod tests {
             ("a.py", "run(\n    \"\"\"SELECT 1 # n\"\"\"\n)\n", "run(\n    \"\"\"SELECT 1 # n\"\"\"\n)\n"),
             ("bin/run", "#!/bin/sh\n# new\necho $# \"é # b\"\n", "#!/bin/sh\necho $# \"é # b\"\n"),
             ("a.sql", "SELECT '--'; -- new\n", "SELECT '--';\n"),
+            (
+                "a.js",
+                "p.replace(/\\/*$/, /`/);\nf(2); // new\n/** new `x` */\n",
+                "p.replace(/\\/*$/, /`/);\nf(2);\n",
+            ),
+            ("a.rs", "fn g(x: &'static str, '\"') { // don't \"\n", "fn g(x: &'static str, '\"') {\n"),
+            ("a.py", "def f():\n    r\"\"\"New.\"\"\"\n    g()\n", "def f():\n    g()\n"),
+            ("a.rb", "=begin\nnew\n=end\nf\n", "f\n"),
+            ("a.go", "//go:build linux\n", "//go:build linux\n"),
+            ("Dockerfile.prod", "# new\nUSER app\n", "USER app\n"),
             ("a.txt", "# A heading\n", "# A heading\n"),
         ];
         for (path, fixed, expected) in cases {

@@ -1,11 +1,11 @@
 //! The files of a case that is made from a commit.
 
-use std::{cmp::Reverse, collections::HashSet, ops::RangeInclusive};
+use std::{cmp::Reverse, collections::HashSet};
 
 use squad_ports::workspace::{Edit, Form, SubjectFile};
 
 use super::{Label, Spot, case::around_gap, comments::lines_of_code};
-use crate::review::lines::{self, Mark};
+use crate::review::lines::{self, Line, Mark};
 
 /// How much of its repository a case takes along for look-ups.
 pub const LOOKUP_BYTES: u64 = 2 << 20;
@@ -42,23 +42,41 @@ fn quoted(path: &str) -> String {
     if escaped == path { escaped } else { format!("\"{escaped}\"") }
 }
 
-/// The lines of the flawed file that the fix mended, given the `hunks` of its reversal.
-pub fn spots_of(edit: &Edit, hunks: &str) -> Vec<Spot> {
+/// The lines of the flawed files that the fix mended, given each edit of its reversal with its hunks.
+pub fn mended_spots<'a>(reversal: impl Iterator<Item = (&'a Edit, &'a str)>) -> Vec<Spot> {
+    let (imports, others): (Vec<_>, Vec<_>) =
+        reversal.flat_map(|(edit, hunks)| spots_of(edit, hunks)).partition(|(_, is_import)| *is_import);
+    // An import that the mend needs is not where the flaw was.
+    let spots = if others.is_empty() { imports } else { others };
+    spots.into_iter().map(|(spot, _)| spot).collect()
+}
+
+/// Each with whether only imports changed there.
+fn spots_of(edit: &Edit, hunks: &str) -> Vec<(Spot, bool)> {
     let code =
         edit.after.as_ref().map(|flawed| lines_of_code(&flawed.path, &flawed.text)).unwrap_or_default();
     let file = SubjectFile::new(edit.path(), Form::Changed, hunks);
     let lines = lines::of_file(&file, None);
-    let is_changed = |line: &lines::Line<'_>| line.mark != Mark::Unchanged;
-    let mended = |run: &[lines::Line<'_>]| -> Option<RangeInclusive<u32>> {
+    let is_changed = |line: &Line<'_>| line.mark != Mark::Unchanged;
+    let is_blank = |line: &&Line<'_>| line.text.trim().is_empty();
+    let spot = |run: &[Line<'_>]| {
         let mut added = run.iter().filter(|line| line.mark == Mark::Added && code.contains(&line.new));
-        let removed = run.iter().find(|line| line.mark == Mark::Removed && !line.text.trim().is_empty());
-        match added.next() {
-            Some(first) => Some(first.new..=added.next_back().unwrap_or(first).new),
-            None => removed.map(|line| around_gap(line.new)),
-        }
+        let lines = match added.next() {
+            Some(first) => first.new..=added.next_back().unwrap_or(first).new,
+            None => around_gap(run.iter().find(|line| line.mark == Mark::Removed && !is_blank(line))?.new),
+        };
+        let is_import = run.iter().all(|line| is_blank(&line) || is_import(edit.path(), line.text.trim()));
+        Some((Spot { path: edit.path().into(), lines }, is_import))
     };
-    let runs = lines.chunk_by(|a, b| is_changed(a) == is_changed(b));
-    runs.filter_map(mended).map(|lines| Spot { path: edit.path().into(), lines }).collect()
+    lines.chunk_by(|a, b| is_changed(a) == is_changed(b)).filter_map(spot).collect()
+}
+
+fn is_import(path: &str, line: &str) -> bool {
+    ["import ", "use ", "pub use ", "#include", "require "].iter().any(|start| line.starts_with(start))
+        || (line.starts_with("from ") && line.contains(" import "))
+        || (line.starts_with("using ") && !line.contains('='))
+        || (line.starts_with("const ") && line.contains("= require("))
+        || (path.ends_with(".go") && line.starts_with('"') && line.ends_with('"'))
 }
 
 /// Of the `tracked` files with their sizes, those that fit, the nearest to the change first; and how many did not.

@@ -20,23 +20,11 @@ pub struct Evaluation<'a> {
     pub identify: &'a (dyn Fn(&ModelSpec) -> Value + Sync),
 }
 
-/// One arm's review of one case.
-pub enum Attempt {
-    /// Nothing is stored or paid yet.
-    New(Run),
-    Stored(Run),
-}
-
-impl Attempt {
-    pub fn run(&self) -> &Run {
-        let (Self::New(run) | Self::Stored(run)) = self;
-        run
-    }
-}
-
 impl Evaluation<'_> {
-    /// It calls no model. `base_digest` is of the files that the case has for look-ups.
-    pub async fn prepare(&self, case: &Case, base_digest: &str, arm: Arm) -> Result<Attempt, Error> {
+    /// The review as it is stored, or else as it would start. It calls no model.
+    ///
+    /// `base_digest` is of the files that the case has for look-ups.
+    pub async fn prepare(&self, case: &Case, base_digest: &str, arm: Arm) -> Result<Run, Error> {
         // The usual request names the subject, and a case's name may well name its flaw.
         let request = case.request.as_deref().filter(|request| !request.trim().is_empty());
         let request = request.unwrap_or(match case.subject.kind {
@@ -54,14 +42,14 @@ impl Evaluation<'_> {
             .prepare_given(self.caller, arm.tool(), case.subject.clone(), brief, cast)
             .await?;
 
-        let terms = self.terms(&new, base_digest);
+        let terms = self.terms(&new, if arm == Arm::Board { base_digest } else { "" });
         let mut cancelled = 0;
         loop {
             new.header.id = id_of(&json!([terms, cancelled]));
             match self.stored(new.id()).await? {
-                None => return Ok(Attempt::New(new)),
+                None => return Ok(new),
                 Some(stored) if stored.outcome() == Outcome::Cancelled => cancelled += 1,
-                Some(stored) => return Ok(Attempt::Stored(stored)),
+                Some(stored) => return Ok(stored),
             }
         }
     }
@@ -74,19 +62,17 @@ impl Evaluation<'_> {
     }
 
     /// Starts it, or takes it up where it stopped, and waits for its end.
-    pub async fn finish(&self, attempt: &Attempt) -> Result<Run, Error> {
+    pub async fn finish(&self, prepared: &Run) -> Result<Run, Error> {
         let runs = self.squad.runs();
-        let run = match attempt {
-            Attempt::New(run) => runs.admit(self.caller, run.clone()).await?,
-            Attempt::Stored(run) if run.outcome() == Outcome::Failed => {
-                runs.retry(self.caller, run.id(), Remark::default()).await?
-            }
-            Attempt::Stored(run) => runs.status(self.caller, run.id()).await?,
+        let run = match self.stored(prepared.id()).await?.map(|stored| stored.outcome()) {
+            None => runs.admit(self.caller, prepared.clone()).await?,
+            Some(Outcome::Failed) => runs.retry(self.caller, prepared.id(), Remark::default()).await?,
+            Some(_) => runs.status(self.caller, prepared.id()).await?,
         };
         runs.follow(self.caller, run, None, |_| {}).await
     }
 
-    /// The answer is no part of them, so a label can be corrected for nothing.
+    /// Neither the answer nor the name is part of them, so both can be corrected for nothing.
     fn terms(&self, run: &Run, base_digest: &str) -> Value {
         let plan = &run.header.plan;
         let steps = plan.steps.iter().map(|step| {
@@ -104,7 +90,7 @@ impl Evaluation<'_> {
             self.trial,
             run.header.tool,
             run.brief.request(),
-            run.pinned().map(|pinned| json!([pinned.subject.name, pinned.subject.digest, pinned.personas])),
+            run.pinned().map(|pinned| json!([pinned.subject.digest, pinned.personas])),
             base_digest,
             plan.board.as_ref().map(|board| &board.origin.digest),
             Value::from_iter(steps),

@@ -37,6 +37,8 @@ pub struct ArmReport {
     pub invented_quotes: Rate,
     /// Also of reviews that have no verdict.
     pub cost_usd: f64,
+    /// The part of that for calls which gave no answer, such as those of a process that was killed.
+    pub unanswered_usd: f64,
     pub no_verdict: usize,
 }
 
@@ -105,6 +107,8 @@ pub struct CaseResult {
     #[serde(skip)]
     cost: Usd,
     #[serde(skip)]
+    unanswered: Usd,
+    #[serde(skip)]
     models: BTreeSet<String>,
 }
 
@@ -123,6 +127,7 @@ impl CaseResult {
             caught: judgement.filter(|_| case.answer != Answer::Clean).map(|judgement| judgement.has_caught),
             error: score.is_none().then(why_not),
             cost: run.header.usage.cost,
+            unanswered: run.header.unanswered.values().copied().sum(),
             models: run
                 .journal
                 .all_answers()
@@ -207,6 +212,7 @@ impl ArmReport {
                 scores.sum(|score| score.quotes),
             ),
             cost_usd: results().map(|result| result.cost).sum::<Usd>().as_dollars(),
+            unanswered_usd: results().map(|result| result.unanswered).sum::<Usd>().as_dollars(),
             no_verdict: results().filter(|result| result.score.is_none()).count(),
         }
     }

@@ -105,6 +105,26 @@ async fn tests_in_the_mended_file_stay_as_they_were_and_a_missing_check_has_its_
 }
 
 #[tokio::test]
+async fn an_import_is_no_part_of_the_answer_and_the_mended_file_can_be_named() {
+    let program = Program::new();
+    let repository = Repository::init(program.folder());
+    let source = |import: &str, call: &str| format!("import os\n{import}{}os.system({call})\n", code("a", 3));
+    repository.commit(&[("spec/run.py", &source("", "name")), ("version.py", "1\n")]);
+    let fix = repository
+        .commit(&[("spec/run.py", &source("import shlex\n", "shlex.quote(name)")), ("version.py", "2\n")]);
+    let with_path = async |path| program.run(&["eval", "add", "cases", "--fix", &fix, "--path", path]).await;
+    assert_has(with_path("run.py").await.stderr, &["no text file `run.py`", "among: spec/run.py"]);
+    assert_has(
+        with_path("spec/run.py").await.ok().stdout,
+        &["The answer: spec/run.py:5\n", "version.py (not named)"],
+    );
+
+    let diff = format!("cases/fix-{}/change.diff", &fix[..10]);
+    fs::write(program.folder().join(&diff), format!("Subject: {TELL}\n\n{}", read(&program, &diff))).unwrap();
+    assert_has(program.run(&["eval", "run", "cases", "--dry-run"]).await.stderr, &["text beside the diff"]);
+}
+
+#[tokio::test]
 async fn a_clean_case_is_its_commit_whole_and_git_can_apply_it() {
     let program = Program::new();
     let repository = Repository::init(program.folder());
@@ -161,8 +181,10 @@ async fn a_label_is_read_as_people_save_it_and_a_wrong_one_costs_nothing() {
     let program = Program::new();
     let model = security_raises(vec![finding("blocker", "notes/plan.md", "Drop the table.")]).await;
     let with_label = async |label: &str| {
-        let files =
-            [("case.yml", label), ("documents/notes/plan.md", "Plan\r\nDrop the table.\r\nBack it up.\r\n")];
+        let files = [
+            ("case.yml", label),
+            ("documents/notes/plan.md", "The p plan\r\nDrop the table.\r\nBack it up.\r\n"),
+        ];
         write_files(&program.folder().join("cases/plan"), &files);
         measure(&program, &model, &["cases"]).await
     };
@@ -178,6 +200,11 @@ async fn a_label_is_read_as_people_save_it_and_a_wrong_one_costs_nothing() {
         ("flaw: [{ path: notes/plan.md, lines: 3-2 }]", "such as 12-14"),
         ("flaw: [{ path: notes/plan.md, lines: 0 }]", "such as 12-14"),
         ("flaw: [{ path: notes/plan.md, quote: Drop it }]", "`quote` is not in"),
+        ("flaw: [{ path: notes/plan.md, lines: 2-2400 }]", "has only 3 lines"),
+        ("flaw: [{ path: notes/plan.md, lines: 2, 3 }]", "takes no list"),
+        ("flaw: [{ path: notes/plan.md, lines: [2, 3] }]", "takes no list"),
+        ("about: Bug: this\nclean: true", "quotation marks"),
+        ("flaw: [{ path: notes/plan.md, quote: p }]", "more than once"),
         ("flaw: [{ path: notes/plan.md }]", "either `lines` or `quote`"),
     ] {
         let refused = with_label(label).await;

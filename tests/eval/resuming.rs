@@ -64,6 +64,27 @@ async fn it_stops_at_the_months_ceiling_and_goes_on_without_paying_twice() {
 }
 
 #[tokio::test]
+async fn its_own_reservations_do_not_stop_it_while_the_month_has_room() {
+    let (program, model) = (with_cases(), content_board().await);
+    measure(&program.with(&[("TENANT_COST_CEILING_USD", "0.35")]), &model, &["cases"]).await.ok();
+    assert_eq!(model.received().len(), CALLS);
+}
+
+#[tokio::test]
+async fn a_case_that_the_model_refuses_does_not_hold_up_the_rest_for_ever() {
+    let model = Loopback::model(|request, _| {
+        data_in(request).contains("= 000").then(|| StatusCode::BAD_REQUEST.into_response())
+    })
+    .await;
+    let program = with_cases().with(&[("TENANT_CONCURRENCY", "1")]);
+    for _ in ["board", "baseline"] {
+        assert_eq!(measure(&program, &model, &["cases"]).await.code, 1);
+    }
+    let report = measure(&program, &model, &["cases"]).await.json();
+    assert_includes(&report, json!({ "board": { "noVerdict": 1 }, "baseline": { "noVerdict": 1 } }));
+}
+
+#[tokio::test]
 async fn only_what_has_changed_is_measured_again() {
     let (program, model) = (with_cases(), content_board().await);
     let calls_of = async |program: &Program, arguments: &[&str]| {
@@ -75,7 +96,9 @@ async fn only_what_has_changed_is_measured_again() {
     write_files(program.folder(), &[("squad.yml", "reviewers: [architect]")]);
     assert_eq!(calls_of(&program, &[]).await, CASES);
     write_files(program.folder(), &[("cases/0/base/b.py", "import a\n")]);
-    assert_eq!(calls_of(&program, &[]).await, 2);
+    assert_eq!(calls_of(&program, &[]).await, 1);
+    std::fs::rename(program.folder().join("cases/1"), program.folder().join("cases/renamed")).unwrap();
+    assert_eq!(calls_of(&program, &[]).await, 0);
     assert_eq!(calls_of(&program, &["--trial", "2"]).await, 2 * CASES);
     assert_eq!(calls_of(&program.with(&[("MODEL_REASONING_EFFORT", "high")]), &[]).await, 2 * CASES);
 }

@@ -2,11 +2,11 @@
 
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Result, bail, ensure};
 use squad_core::{
     eval::{self, Answer, LOOKUP_BYTES, Label},
     review::shown_path,
-    text::{counted, first_few},
+    text::{choices, counted, first_few},
 };
 use squad_ports::workspace::Edit;
 use squad_workspace::CommitEdits;
@@ -28,15 +28,28 @@ pub(in crate::cli) struct Args {
     /// A change that was sound, and so should pass
     #[arg(long, value_name = "COMMIT")]
     clean: Option<String>,
+    /// A file that holds the mend, from the top of the repository; repeat it for more [default: all but tests and notes]
+    #[arg(long = "path", value_name = "FILE", conflicts_with = "clean")]
+    paths: Vec<String>,
 }
 
-pub(super) fn execute(Args { dir, fix, clean }: Args) -> Result<()> {
+pub(super) fn execute(Args { dir, fix, clean, paths }: Args) -> Result<()> {
     let is_fix = fix.is_some();
+    ensure!(
+        squad_workspace::repository_root(Path::new(".")).is_some(),
+        "git finds no repository here; start in the one that has the commit"
+    );
     let mut commit = CommitEdits::of(Path::new("."), &fix.or(clean).unwrap_or_default())?;
     let mut edits = std::mem::take(&mut commit.edits);
     let mut left_out = std::mem::take(&mut commit.skipped);
     if is_fix {
-        let reversal = eval::reverse(edits);
+        if let Some(unknown) = paths.iter().find(|path| edits.iter().all(|edit| edit.path() != *path)) {
+            bail!(
+                "the fix changes no text file `{unknown}`; {}",
+                choices(unknown, edits.iter().map(Edit::path))
+            );
+        }
+        let reversal = eval::reverse(edits, &paths);
         edits = reversal.edits;
         left_out.extend(reversal.left_out);
     }
@@ -46,11 +59,10 @@ pub(super) fn execute(Args { dir, fix, clean }: Args) -> Result<()> {
 
     let hunks = Vec::from_iter(edits.iter().map(hunks_of));
     let diff = String::from_iter(edits.iter().zip(&hunks).map(|(edit, hunks)| eval::diff_of(edit, hunks)));
-    let spots =
-        Vec::from_iter(edits.iter().zip(&hunks).flat_map(|(edit, hunks)| eval::spots_of(edit, hunks)));
+    let spots = eval::mended_spots(edits.iter().zip(hunks.iter().map(String::as_str)));
     ensure!(
         if is_fix { !spots.is_empty() } else { !edits.is_empty() },
-        "{id} changes nothing that a case can show{}; pick another commit",
+        "{id} changes nothing that a case can show{}; pick another commit, or name the file with --path",
         left_out.as_ref().map(|list| format!(", only {list}")).unwrap_or_default()
     );
     let (folder, about, answer) = if is_fix {
@@ -85,8 +97,10 @@ pub(super) fn execute(Args { dir, fix, clean }: Args) -> Result<()> {
     }));
     if let Answer::Flawed(spots) = &answer {
         lines.push(format!("The answer: {}", first_few(spots, MOST_NAMED)));
-        lines
-            .push(format!("If the fix did more than mend the bug, take those lines out of {}.", Label::FILE));
+        lines.push(format!(
+            "Take any that are not the bug out of {}, or make the case again with --path.",
+            Label::FILE
+        ));
     }
     show(&lines.join("\n"))
 }

@@ -42,7 +42,7 @@ pub(super) fn read_cases(folder: &Path) -> Result<Vec<CaseOnDisk>> {
 }
 
 fn case_folders(folder: &Path) -> Result<Vec<PathBuf>> {
-    if folder.join(Label::FILE).exists() {
+    if [Label::FILE, CHANGE].iter().any(|name| folder.join(name).exists()) {
         return Ok(vec![folder.into()]);
     }
     let mut folders = Vec::new();
@@ -63,6 +63,11 @@ fn case_folders(folder: &Path) -> Result<Vec<PathBuf>> {
 fn read_case(folder: &Path) -> Result<CaseOnDisk> {
     let folder = folder.canonicalize()?;
     let name = folder.file_name().unwrap_or_default().to_string_lossy();
+    ensure!(
+        folder.join(Label::FILE).exists(),
+        "it has no {}, which says what the right answer is",
+        Label::FILE
+    );
     let label = Label::parse(&read_plain(&folder.join(Label::FILE), MAX_FILE_BYTES).context(Label::FILE)?);
     let subject = match (folder.join(CHANGE).exists(), folder.join(DOCUMENTS).exists()) {
         (true, false) => {
@@ -71,6 +76,10 @@ fn read_case(folder: &Path) -> Result<CaseOnDisk> {
                 &read_plain(&folder.join(CHANGE), MAX_SUBJECT_BYTES).context(CHANGE)?,
             )?;
             ensure!(change.kind == Kind::Change, "{CHANGE} is no unified diff; make it with `git diff`");
+            ensure!(
+                change.named_files().count() == change.files.len(),
+                "{CHANGE} has text beside the diff, such as a commit's message, which the seats would read; take it out"
+            );
             change
         }
         (false, true) => Subject::new(

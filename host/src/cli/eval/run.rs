@@ -1,15 +1,20 @@
 //! `eval run`: every case before both arms.
 
-use std::{cell::OnceCell, path::PathBuf, pin::pin, process::ExitCode};
+use std::{
+    cell::OnceCell,
+    collections::{HashMap, VecDeque},
+    path::PathBuf,
+    process::ExitCode,
+};
 
 use anyhow::{Context, Result, bail};
-use futures::{StreamExt, stream};
+use futures::{StreamExt, stream::FuturesUnordered};
 use serde_json::{Value, json};
 use squad_config::Settings;
 use squad_core::{
     Denial, Error, ModelSpec, Usd,
-    eval::{Answer, Arm, Attempt, Case, Evaluation},
-    run::Outcome,
+    eval::{Answer, Arm, Case, Evaluation},
+    run::{FailureCode, Outcome, Run},
     text::counted,
     views::eval::{CaseReport, CaseResult, EvalReport},
 };
@@ -47,7 +52,7 @@ pub(in crate::cli) struct Args {
 struct Job<'a> {
     case: &'a Case,
     arm: Arm,
-    attempt: Attempt,
+    run: Run,
     /// Why it did not start.
     refusal: OnceCell<String>,
 }
@@ -65,13 +70,12 @@ pub(super) async fn execute(args: Args, settings: Settings) -> Result<ExitCode> 
     let evaluation = Evaluation { squad: &squad, caller: &caller, trial: args.trial, identify: &identify };
 
     let jobs = prepare(&evaluation, &cases).await?;
-    let mut due = Vec::from_iter(jobs.iter().filter(|job| job.attempt.run().outcome() != Outcome::Completed));
-    // Those of an interrupted process still hold the tenant's places.
-    due.sort_by_key(|job| job.attempt.run().outcome() != Outcome::Running);
-    let forecasts =
-        due.iter().map(|job| squad.runs().forecast(job.attempt.run()).map(|forecast| forecast.expected));
+    let mut due = Vec::from_iter(jobs.iter().filter(|job| job.run.outcome() != Outcome::Completed));
+    // Those of an interrupted process still hold the tenant's places, and one that fails again must not hold up the rest.
+    due.sort_by_key(|job| (job.run.outcome() == Outcome::Failed, job.run.outcome() != Outcome::Running));
+    let forecasts = due.iter().map(|job| squad.runs().forecast(&job.run).map(|forecast| forecast.expected));
     let expected: Usd = forecasts.sum::<Result<_, _>>()?;
-    let outlook = format!(
+    let forecast = format!(
         "{}, each before the board and the baseline: {} to make, for about {expected}, and {} made already.",
         counted(cases.len(), "case"),
         counted(due.len(), "review"),
@@ -80,9 +84,14 @@ pub(super) async fn execute(args: Args, settings: Settings) -> Result<ExitCode> 
     if args.dry_run {
         let facts =
             json!({ "cases": cases.len(), "reviewsLeft": due.len(), "expectedUsd": expected.as_dollars() });
-        return if args.json { show_json(&facts) } else { show(&outlook) }.map(|()| ExitCode::SUCCESS);
+        return if args.json { show_json(&facts) } else { show(&forecast) }.map(|()| ExitCode::SUCCESS);
     }
-    say(&outlook);
+    say(&forecast);
+    if due.iter().any(|job| job.run.header.lease().is_some()) {
+        say(
+            "Another process has begun some of them. If it has died, they are taken over once its lease ends.",
+        );
+    }
     models::price_notice(&models::all(&wiring), &wiring).inspect(|notice| say(notice));
 
     tokio::select! {
@@ -96,7 +105,7 @@ pub(super) async fn execute(args: Args, settings: Settings) -> Result<ExitCode> 
     if args.json { show_json(&report) } else { show(&summary::of(&report)) }?;
     if !report.complete {
         say(
-            "\nThe figures leave out the reviews with no verdict. What is paid for is kept: run the same command to go on.",
+            "\nThe figures leave out the reviews with no verdict. What is paid for is kept: mend any cause above, and run the same command to go on.",
         );
     }
     Ok(if report.complete { ExitCode::SUCCESS } else { ExitCode::FAILURE })
@@ -118,45 +127,78 @@ fn identifier(wiring: &Wiring) -> impl Fn(&ModelSpec) -> Value + Sync + '_ {
 
 async fn prepare<'a>(evaluation: &Evaluation<'_>, cases: &'a [CaseOnDisk]) -> Result<Vec<Job<'a>>> {
     let mut jobs = Vec::new();
+    let mut names = HashMap::new();
     for CaseOnDisk { case, base_digest } in cases {
         for arm in Arm::BOTH {
-            let attempt = evaluation.prepare(case, base_digest, arm).await;
-            let attempt =
-                attempt.with_context(|| format!("nothing was run, because of the case {}", case.name))?;
-            jobs.push(Job { case, arm, attempt, refusal: OnceCell::new() });
+            let run = evaluation.prepare(case, base_digest, arm).await;
+            let run = run.with_context(|| format!("nothing was run, because of the case {}", case.name))?;
+            if let Some(twin) = names.insert(run.id(), &case.name) {
+                bail!(
+                    "the cases {twin} and {} have the same subject and request, and would count twice; remove one",
+                    case.name
+                );
+            }
+            jobs.push(Job { case, arm, run, refusal: OnceCell::new() });
         }
     }
     Ok(jobs)
 }
 
-/// It starts no more after a cap or a failure that the others would meet too.
-async fn finish_all(evaluation: &Evaluation<'_>, due: &[&Job<'_>], concurrency: u32) {
-    let obstacle = &OnceCell::new();
-    let started = stream::iter(due).take_while(|_| std::future::ready(obstacle.get().is_none()));
-    let ended = started.map(|job| async move { (job, evaluation.finish(&job.attempt).await) });
-    let mut ended = pin!(ended.buffer_unordered(concurrency.max(1) as usize).enumerate());
-    while let Some((number, (job, outcome))) = ended.next().await {
-        let (result, stops_all) = match outcome {
-            Ok(run) => {
-                let stops_all = run.header.failure().is_some_and(|failure| !failure.code.is_of_one_run());
-                (CaseResult::of(&run, job.case), stops_all)
-            }
+/// What the end of one review means for the others.
+#[derive(Clone, Copy, PartialEq)]
+enum Outlook {
+    GoOn,
+    /// It may be only the reviews in flight, with their reservations, that leave no room.
+    NoRoom,
+    /// They would meet the same.
+    Stop,
+}
+
+impl Outlook {
+    fn after(end: &Result<Run, Error>) -> Self {
+        match end.as_ref().map(|run| run.header.failure().map(|failure| failure.code)) {
+            Ok(Some(FailureCode::MonthCeiling))
+            | Err(Error::Denied(
+                Denial::MonthSpent { .. } | Denial::BudgetSpent { .. } | Denial::Concurrency(_),
+            )) => Self::NoRoom,
+            Ok(failure) if failure.is_none_or(FailureCode::is_of_one_run) => Self::GoOn,
+            Err(Error::Denied(Denial::RunCeiling { .. })) => Self::GoOn,
+            _ => Self::Stop,
+        }
+    }
+}
+
+/// So many at once as the caps allow, and one at a time once they are near.
+async fn finish_all(evaluation: &Evaluation<'_>, due: &[&Job<'_>], mut at_once: u32) {
+    let mut waiting = VecDeque::from_iter(due.iter().copied());
+    let mut in_flight = FuturesUnordered::new();
+    let mut ended = 0;
+    let mut is_stopped = false;
+    loop {
+        while !is_stopped
+            && in_flight.len() < at_once.max(1) as usize
+            && let Some(job) = waiting.pop_front()
+        {
+            let is_alone = at_once <= 1;
+            in_flight.push(async move { (job, is_alone, evaluation.finish(&job.run).await) });
+        }
+        let Some((job, was_alone, end)) = in_flight.next().await else { return };
+        let outlook = Outlook::after(&end);
+        if outlook == Outlook::NoRoom && !was_alone {
+            at_once = 1;
+            waiting.push_front(job);
+            continue;
+        }
+        let result = match end {
+            Ok(run) => CaseResult::of(&run, job.case),
             Err(error) => {
-                let stops_all = !matches!(error, Error::Denied(Denial::RunCeiling { .. }));
-                let why = job.refusal.get_or_init(|| driving::with_code(error).to_string());
-                (CaseResult::not_started(why), stops_all)
+                CaseResult::not_started(job.refusal.get_or_init(|| driving::with_code(error).to_string()))
             }
         };
+        ended += 1;
         let why = result.error.as_ref().map(|why| format!(": {why}")).unwrap_or_default();
-        say(&format!(
-            "[{}/{}] {}, {}: {}{why}",
-            number + 1,
-            due.len(),
-            job.case.name,
-            job.arm,
-            result.summary()
-        ));
-        if stops_all && obstacle.set(()).is_ok() {
+        say(&format!("[{ended}/{}] {}, {}: {}{why}", due.len(), job.case.name, job.arm, result.summary()));
+        if outlook != Outlook::GoOn && !std::mem::replace(&mut is_stopped, true) {
             say("No more reviews are started, since they would meet the same.");
         }
     }
@@ -166,7 +208,7 @@ async fn report(evaluation: &Evaluation<'_>, jobs: &[Job<'_>]) -> Result<EvalRep
     let result = async |job: &Job<'_>| {
         let not_started =
             || CaseResult::not_started(job.refusal.get().map_or("it was not started", String::as_str));
-        let stored = evaluation.stored(job.attempt.run().id()).await?;
+        let stored = evaluation.stored(job.run.id()).await?;
         anyhow::Ok(stored.map_or_else(not_started, |run| CaseResult::of(&run, job.case)))
     };
     let mut cases = Vec::new();

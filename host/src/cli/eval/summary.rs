@@ -34,11 +34,17 @@ fn arms(report: &EvalReport) -> String {
         row("False stops", |arm| with_interval(arm.false_stops)),
         row("False conditions", |arm| with_interval(arm.false_conditions)),
         row("Invented quotes", |arm| with_interval(arm.invented_quotes)),
-        row("Cost", |arm| Usd::dollars(arm.cost_usd).to_string()),
+        row("Cost", cost),
         row("Model", |arm| comma_list(&arm.models)),
     ];
     rows.extend((!report.complete).then(|| row("No verdict", |arm| arm.no_verdict.to_string())));
     columns(&rows)
+}
+
+fn cost(arm: &ArmReport) -> String {
+    let unanswered = (arm.unanswered_usd > 0.0)
+        .then(|| format!(", {} of it for no answer", Usd::dollars(arm.unanswered_usd)));
+    format!("{}{}", Usd::dollars(arm.cost_usd), unanswered.unwrap_or_default())
 }
 
 fn with_interval(Rate { count, of, rate, low, high }: Rate) -> String {
