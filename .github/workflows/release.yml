@@ -31,8 +31,8 @@ jobs:
           manylinux: "2_28"
           rust-toolchain: "1.95"
         env:
-          # Nobody waits for this build, so the crates that `cargo install` leaves unoptimized are optimized too.
-          CARGO_PROFILE_RELEASE_OPT_LEVEL: s
+          # Nobody waits for this build, and it makes the program smaller and faster.
+          CARGO_PROFILE_RELEASE_LTO: thin
       - run: bash host/ci/package.sh dist assets
       - uses: actions/upload-artifact@v4
         with:

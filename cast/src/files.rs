@@ -84,7 +84,9 @@ fn read_into(mut bytes: Vec<u8>, source: impl Read, limit: usize) -> io::Result<
     }
     match encoding_rs::UTF_8.decode(&bytes) {
         (_, _, true) => Err(io::Error::other("it is not UTF-8 text; save it as UTF-8")),
-        (text, ..) if text.contains('\r') => Ok(text.replace("\r\n", "\n").replace('\r', "\n")),
+        (text, ..) if memchr::memchr(b'\r', text.as_bytes()).is_some() => {
+            Ok(text.replace("\r\n", "\n").replace('\r', "\n"))
+        }
         (text, ..) => Ok(text.into_owned()),
     }
 }

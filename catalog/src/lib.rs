@@ -8,7 +8,10 @@ mod generate;
 mod input;
 mod tool;
 
-use std::{collections::BTreeMap, sync::Arc};
+use std::{
+    collections::BTreeMap,
+    sync::{Arc, OnceLock},
+};
 
 pub use call::Call;
 pub use connector::{Deployment, connector};
@@ -24,7 +27,7 @@ pub struct Catalog {
     pub tools: Vec<Tool>,
 }
 
-#[derive(Deserialize)]
+#[derive(Clone, Deserialize)]
 #[serde(rename_all = "camelCase", deny_unknown_fields)]
 struct File {
     schema_version: String,
@@ -32,7 +35,20 @@ struct File {
     tools: Vec<Tool>,
 }
 
-#[derive(Debug, thiserror::Error)]
+impl File {
+    fn parse(source: &str) -> Result<Self, CatalogError> {
+        serde_saphyr::from_str(source).map_err(|why| CatalogError(why.to_string()))
+    }
+
+    /// Each is parsed once.
+    fn builtin(set: Toolset) -> &'static Result<Self, CatalogError> {
+        static FILES: [OnceLock<Result<File, CatalogError>>; Toolset::ALL.len()] =
+            [const { OnceLock::new() }; Toolset::ALL.len()];
+        FILES[set as usize].get_or_init(|| Self::parse(Catalog::source(set)))
+    }
+}
+
+#[derive(Debug, Clone, thiserror::Error)]
 #[error("the catalog is not valid: {0}")]
 pub struct CatalogError(String);
 
@@ -51,10 +67,29 @@ impl Catalog {
         sources: impl IntoIterator<Item = &'a str>,
         profiles: &[&str],
     ) -> Result<Self, CatalogError> {
+        Self::of_files(sources.into_iter().map(File::parse), profiles)
+    }
+
+    /// The same, of the built-in `sets`.
+    pub fn builtin(sets: &[Toolset], profiles: &[&str]) -> Result<Self, CatalogError> {
+        let sets = Toolset::ALL.into_iter().filter(|set| sets.contains(set));
+        Self::of_files(sets.map(|set| File::builtin(set).clone()), profiles)
+    }
+
+    /// Does the slow part of [`builtin`](Self::builtin), for a thread that has time while a cast is read.
+    pub fn preload(sets: &[Toolset]) {
+        for set in sets {
+            File::builtin(*set);
+        }
+    }
+
+    fn of_files(
+        files: impl Iterator<Item = Result<File, CatalogError>>,
+        profiles: &[&str],
+    ) -> Result<Self, CatalogError> {
         let mut catalog = Self::default();
-        for source in sources {
-            let File { schema_version, mut inputs, tools } =
-                serde_saphyr::from_str(source).map_err(|why| CatalogError(why.to_string()))?;
+        for file in files {
+            let File { schema_version, mut inputs, tools } = file?;
             if let Some(profile) = inputs.get_mut("profile") {
                 profile.values = profiles.iter().map(ToString::to_string).collect();
             }

@@ -104,6 +104,9 @@ impl Wiring {
     /// The same, but a board that is found and broken fails only the calls that need it. An editor hides why a server
     /// did not start, and a review has its base's board.
     pub fn for_editor(settings: Settings) -> Result<Self> {
+        // The editor waits for both the cast and the catalog. With no thread to be had, they are read in turn.
+        let toolsets = settings.toolsets.clone();
+        drop(std::thread::Builder::new().spawn(move || Catalog::preload(&toolsets)));
         let loaded = casts::load_in_working_folder(&settings).or_else(|why| {
             let mut loaded = casts::load_default(&settings, None)?;
             tracing::warn!("{why:#}");
@@ -165,12 +168,11 @@ impl Wiring {
     }
 
     pub fn catalog_of(&self, sets: &[Toolset]) -> Result<Catalog> {
-        let sources = Toolset::ALL.into_iter().filter(|set| sets.contains(set)).map(Catalog::source);
         let mut profiles = Vec::new();
         for name in self.casts.all().flat_map(Cast::profile_names) {
             profiles.extend((!profiles.contains(&name)).then_some(name));
         }
-        Ok(Catalog::parse(sources, &profiles)?)
+        Ok(Catalog::builtin(sets, &profiles)?)
     }
 
     pub fn squad(&self, purpose: Purpose) -> Result<Squad> {
