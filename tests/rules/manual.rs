@@ -50,14 +50,10 @@ fn tools(set: Toolset) -> String {
     let catalog = Catalog::parse([Catalog::source(set)], &["default"]).unwrap();
     let rows = catalog.tools.iter().map(|tool| {
         let schema = tool.input_schema(true);
+        let purpose = tool.description.split(". ").next().unwrap().trim_end_matches('.');
         let required =
             schema["required"].as_array().unwrap().iter().map(|name| format!("`{}`", name.as_str().unwrap()));
-        [
-            format!("`{}`", tool.id),
-            tool.title.clone(),
-            Vec::from_iter(required).join(", "),
-            tool.scope.clone(),
-        ]
+        [format!("`{}`", tool.id), purpose.into(), Vec::from_iter(required).join(", "), tool.scope.clone()]
     });
     table(["Tool", "What it does", "It needs", "Scope"], rows)
 }

@@ -17,8 +17,8 @@ pub(super) fn of(report: &EvalReport) -> String {
     let mut parts =
         vec![format!("The board ({}) on {flawed} flawed and {clean} clean cases.{partial}", board.name)];
     parts.push(arms(report) + "\nIn brackets is the 95% confidence interval.");
-    parts.push(difference(&report.difference));
-    parts.push(seats(report));
+    parts.extend(difference(&report.difference));
+    parts.extend((!board.seats.is_empty()).then(|| seats(report)));
     parts.push(challenger(&board.challenger));
     parts.extend(shortfalls(&report.cases));
     parts.join("\n\n")
@@ -53,14 +53,16 @@ fn with_interval(Rate { count, of, rate, low, high }: Rate) -> String {
     })
 }
 
-fn difference(&Difference { only_board, only_baseline, p_value }: &Difference) -> String {
+fn difference(&Difference { only_board, only_baseline, p_value }: &Difference) -> Option<String> {
     let reading =
         if p_value < SIGNIFICANT { "That is unlikely to be chance" } else { "That could be chance" };
-    format!(
-        "The board caught {} that the baseline missed, and the baseline {only_baseline} that the board missed. \
-         {reading} (p = {p_value:.2}).",
-        counted(only_board, "flaw")
-    )
+    (only_board + only_baseline > 0).then(|| {
+        format!(
+            "The board caught {} that the baseline missed, and the baseline {only_baseline} that the board missed. \
+             {reading} (p = {p_value:.2}).",
+            counted(only_board, "flaw")
+        )
+    })
 }
 
 fn seats(report: &EvalReport) -> String {
@@ -73,6 +75,9 @@ fn seats(report: &EvalReport) -> String {
 }
 
 fn challenger(report: &ChallengerReport) -> String {
+    if report.refuted + report.merged == 0 {
+        return "No finding was refuted or merged by a challenger.".into();
+    }
     format!(
         "The challenger refuted {} and merged {}. That removed {} and {} with false conditions, and lost {} that had been caught.",
         counted(report.refuted, "finding"),
