@@ -27,12 +27,9 @@ jobs:
       # On Linux it builds in a container with an old C library, so that the program runs on most distributions.
       - uses: PyO3/maturin-action@v1
         with:
-          args: --release --out dist
+          args: --profile dist --out dist
           manylinux: "2_28"
           rust-toolchain: "1.95"
-        env:
-          # Nobody waits for this build, and it makes the program smaller and faster.
-          CARGO_PROFILE_RELEASE_LTO: thin
       - run: bash host/ci/package.sh dist assets
       - uses: actions/upload-artifact@v4
         with:

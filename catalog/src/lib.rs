@@ -8,10 +8,7 @@ mod generate;
 mod input;
 mod tool;
 
-use std::{
-    collections::BTreeMap,
-    sync::{Arc, OnceLock},
-};
+use std::{collections::BTreeMap, sync::Arc};
 
 pub use call::Call;
 pub use connector::{Deployment, connector};
@@ -27,7 +24,7 @@ pub struct Catalog {
     pub tools: Vec<Tool>,
 }
 
-#[derive(Clone, Deserialize)]
+#[derive(Deserialize)]
 #[serde(rename_all = "camelCase", deny_unknown_fields)]
 struct File {
     schema_version: String,
@@ -40,11 +37,14 @@ impl File {
         serde_saphyr::from_str(source).map_err(|why| CatalogError(why.to_string()))
     }
 
-    /// Each is parsed once.
-    fn builtin(set: Toolset) -> &'static Result<Self, CatalogError> {
-        static FILES: [OnceLock<Result<File, CatalogError>>; Toolset::ALL.len()] =
-            [const { OnceLock::new() }; Toolset::ALL.len()];
-        FILES[set as usize].get_or_init(|| Self::parse(Catalog::source(set)))
+    fn builtin(set: Toolset) -> Result<Self, CatalogError> {
+        let json = match set {
+            Toolset::Squad => include_str!(concat!(env!("OUT_DIR"), "/tools.json")),
+            Toolset::Workflow => include_str!(concat!(env!("OUT_DIR"), "/workflow.json")),
+            Toolset::Team => include_str!(concat!(env!("OUT_DIR"), "/team.json")),
+            Toolset::Conversation => include_str!(concat!(env!("OUT_DIR"), "/conversation.json")),
+        };
+        serde_json::from_str(json).map_err(|why| CatalogError(why.to_string()))
     }
 }
 
@@ -73,14 +73,7 @@ impl Catalog {
     /// The same, of the built-in `sets`.
     pub fn builtin(sets: &[Toolset], profiles: &[&str]) -> Result<Self, CatalogError> {
         let sets = Toolset::ALL.into_iter().filter(|set| sets.contains(set));
-        Self::of_files(sets.map(|set| File::builtin(set).clone()), profiles)
-    }
-
-    /// Does the slow part of [`builtin`](Self::builtin), for a thread that has time while a cast is read.
-    pub fn preload(sets: &[Toolset]) {
-        for set in sets {
-            File::builtin(*set);
-        }
+        Self::of_files(sets.map(File::builtin), profiles)
     }
 
     fn of_files(

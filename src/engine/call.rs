@@ -46,8 +46,14 @@ impl Calls {
         let made = self.complete(&tenant, &run, &attempt, &warming).await;
         let mut returned = made.unwrap_or_else(|error| Returned::plain(Err(error)));
         if let (Ok(Reply { completion, .. }), None) = (&returned.result, &returned.truncation) {
-            returned.checked =
-                self.checker.check(&tenant, &run, attempt.step, &completion.text, completion.finish).await;
+            returned.checked = Box::pin(self.checker.check(
+                &tenant,
+                &run,
+                attempt.step,
+                &completion.text,
+                completion.finish,
+            ))
+            .await;
         }
         returned
     }

@@ -2,6 +2,7 @@
 
 use std::{sync::Arc, time::Duration};
 
+use futures::future::BoxFuture;
 use squad_ports::{Clock, RunId, TenantId};
 
 use super::{
@@ -30,10 +31,16 @@ pub(super) struct Following {
 
 impl Following {
     /// The run, after whatever was overdue for it: a decision applied, an expired hold ended, or a driver found.
-    pub(super) async fn catch_up(&self, tenant: &TenantId, header: RunHeader) -> Result<Run, Error> {
-        let _shared = self.watches.open(tenant, header.id);
-        let header = self.drivers.adopt(tenant, self.holds.resolve(tenant, header).await?).await?;
-        Ok(self.watches.load(tenant, header).await?)
+    pub(super) fn catch_up<'a>(
+        &'a self,
+        tenant: &'a TenantId,
+        header: RunHeader,
+    ) -> BoxFuture<'a, Result<Run, Error>> {
+        Box::pin(async move {
+            let _shared = self.watches.open(tenant, header.id);
+            let header = self.drivers.adopt(tenant, self.holds.resolve(tenant, header).await?).await?;
+            Ok(self.watches.load(tenant, header).await?)
+        })
     }
 
     pub(super) async fn follow(
@@ -84,7 +91,7 @@ impl Following {
         loop {
             let refresh = async {
                 let header = self.storage.runs(tenant).header(id).await?.ok_or(Error::NotFound)?;
-                Box::pin(self.catch_up(tenant, header)).await
+                self.catch_up(tenant, header).await
             };
             match refresh.await {
                 Err(error) if !error.is_outage() => return error,

@@ -130,7 +130,7 @@ impl Runs {
                 runs.admit_running(&tenant, &new).await
             }
         };
-        self.shutdown.detached(admission).await
+        self.shutdown.detached(Box::pin(admission)).await
     }
 
     /// Records a run whose steps the caller's own model will write.

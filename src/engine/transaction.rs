@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use futures::future::BoxFuture;
 use squad_ports::{Clock, StoreError, TenantId, Write};
 
 use super::{
@@ -54,12 +55,22 @@ impl Transactions {
         known: &Run,
         command: impl Command,
     ) -> Result<Run, Error> {
-        // Boxed, or every future that awaits this one would hold room for a draft.
-        let run =
-            retry::through_lost_races(&*self.clock, || Box::pin(self.try_apply(tenant, known, &command)))
-                .await?;
-        self.watches.publish(tenant, &run);
-        Ok(run)
+        self.apply_boxed(tenant, known, &command).await
+    }
+
+    /// Or every future that awaits it would hold room for a draft, and every command would have a copy of this code.
+    fn apply_boxed<'a>(
+        &'a self,
+        tenant: &'a TenantId,
+        known: &'a Run,
+        command: &'a dyn Command,
+    ) -> BoxFuture<'a, Result<Run, Error>> {
+        Box::pin(async move {
+            let run =
+                retry::through_lost_races(&*self.clock, || self.try_apply(tenant, known, command)).await?;
+            self.watches.publish(tenant, &run);
+            Ok(run)
+        })
     }
 
     /// For a command that is safe to repeat, which can therefore outlast a lost reply.
@@ -72,7 +83,7 @@ impl Transactions {
         retry::through_outage(&*self.clock, retry::STORE_HICCUP, || self.apply(tenant, known, &command)).await
     }
 
-    async fn try_apply(&self, tenant: &TenantId, known: &Run, command: &impl Command) -> Result<Run, Error> {
+    async fn try_apply(&self, tenant: &TenantId, known: &Run, command: &dyn Command) -> Result<Run, Error> {
         let place = self.commits.join(tenant, Needs::of(known));
         let (change, committed) = loop {
             let mut turn = place.turn().await?;
@@ -107,7 +118,7 @@ impl Transactions {
         staging: &mut Staging,
         tenant: &TenantId,
         known: &Run,
-        command: &impl Command,
+        command: &dyn Command,
     ) -> Result<(Change, Vec<Write>), Error> {
         let runs = self.storage.runs(tenant);
         let (snapshot, mut draft) = runs.begin(staging, known).await?;

@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use futures::future::BoxFuture;
 use squad_ports::{RunId, StoreError, TenantId};
 use tokio::sync::{Mutex, watch};
 
@@ -57,12 +58,20 @@ impl Watches {
     }
 
     /// The run whose header this is. Only the texts that this process lacks are read.
-    pub(super) async fn load(&self, tenant: &TenantId, header: RunHeader) -> Result<Run, StoreError> {
-        let watch = self.open(tenant, header.id);
-        let _loading = watch.loading.lock().await;
-        let known = watch.latest.borrow().clone();
-        let run = self.storage.runs(tenant).load(header, known.as_ref()).await?;
-        watch.publish(&run);
-        Ok(run)
+    ///
+    /// Boxed, or every request that waits for a run would hold room for reading one.
+    pub(super) fn load<'a>(
+        &'a self,
+        tenant: &'a TenantId,
+        header: RunHeader,
+    ) -> BoxFuture<'a, Result<Run, StoreError>> {
+        Box::pin(async move {
+            let watch = self.open(tenant, header.id);
+            let _loading = watch.loading.lock().await;
+            let known = watch.latest.borrow().clone();
+            let run = self.storage.runs(tenant).load(header, known.as_ref()).await?;
+            watch.publish(&run);
+            Ok(run)
+        })
     }
 }

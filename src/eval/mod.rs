@@ -18,4 +18,4 @@ pub use giveaways::{Reversal, reverse};
 pub use making::{LOOKUP_BYTES, diff_of, files_for_lookups, mended_spots};
 pub use rate::{Rate, sign_test};
 pub use score::{Judgement, Score};
-pub use service::Evaluation;
+pub use service::{Ended, Evaluation, due};

@@ -128,6 +128,28 @@ async fn a_review_with_no_verdict_is_never_a_pass_and_is_tried_again() {
 }
 
 #[tokio::test]
+async fn a_call_that_gave_no_answer_is_in_the_cost_and_named() {
+    let broken_off = ([("content-type", "text/event-stream")], "data: {\"choices\":[]}\n\n");
+    let model = Loopback::model(move |request, _| {
+        (request.step().starts_with("tester")).then(|| broken_off.into_response())
+    })
+    .await;
+    let report = measure(&with_cases(), &model, &["cases/0"]).await.json();
+    let dollars = |key: &str| report["board"][key].as_f64().unwrap();
+    assert!(0.0 < dollars("unansweredUsd") && dollars("unansweredUsd") <= dollars("costUsd"), "{report}");
+}
+
+#[tokio::test]
+async fn a_case_that_stands_twice_is_refused_before_anything_is_paid() {
+    let (program, model) = (with_cases(), content_board().await);
+    let cases = program.folder().join("cases");
+    std::fs::copy(cases.join("1/change.diff"), cases.join("4/change.diff")).unwrap();
+    let refused = measure(&program, &model, &["cases"]).await;
+    assert_eq!((refused.code, model.received().len()), (1, 0));
+    assert_has(refused.stderr, &["the cases 1 and 4", "remove one"]);
+}
+
+#[tokio::test]
 async fn a_refused_key_is_not_tried_on_every_case() {
     let model = Loopback::start(|_, _| StatusCode::UNAUTHORIZED.into_response()).await;
     let refused = measure(&with_cases().with(&[("TENANT_CONCURRENCY", "1")]), &model, &["cases"]).await;

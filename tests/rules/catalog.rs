@@ -11,6 +11,13 @@ fn every_tool_has_a_handler_that_takes_its_inputs() {
     assert_eq!(catalog.unhandled(), [""; 0]);
 }
 
+#[test]
+fn the_built_in_catalog_is_what_its_yaml_says() {
+    let from_yaml = Catalog::parse(Toolset::ALL.map(Catalog::source), &["default"]).unwrap();
+    let built_in = Catalog::builtin(&Toolset::ALL, &["default"]).unwrap();
+    assert_eq!(format!("{built_in:#?}"), format!("{from_yaml:#?}"));
+}
+
 #[tokio::test]
 async fn a_tool_with_no_handler_fails_generate() {
     let tool = "

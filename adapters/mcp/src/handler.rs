@@ -35,6 +35,7 @@ pub(crate) enum Answer {
     Task(CreateTaskResult),
 }
 
+// Every request holds room for the largest of these futures, so the large ones are boxed.
 impl ServerHandler for Server {
     fn get_info(&self) -> ServerConfig {
         let tools = ServerCapabilities::builder().enable_tools();
@@ -125,8 +126,7 @@ impl ServerHandler for Server {
         if self.shared.options.notes
             && (request.uri.starts_with(notes::SCHEME) || self.squad.runs().has_model())
         {
-            return self
-                .read_note_resource(&self.visitor(&context)?.caller, &request.uri)
+            return Box::pin(self.read_note_resource(&self.visitor(&context)?.caller, &request.uri))
                 .await
                 .map(Into::into);
         }
@@ -156,16 +156,16 @@ impl ServerHandler for Server {
     }
 
     async fn get_task(&self, request: GetTaskParams, context: Context) -> Result<GetTaskResult, ErrorData> {
-        self.task(&self.visitor(&context)?.caller, &request.task_id).await.map(GetTaskResult::new)
+        Box::pin(self.task(&self.visitor(&context)?.caller, &request.task_id)).await.map(GetTaskResult::new)
     }
 
     /// A run asks its client for nothing, so there is nothing to take from an update.
     async fn update_task(&self, request: UpdateTaskParams, context: Context) -> Result<(), ErrorData> {
-        self.task(&self.visitor(&context)?.caller, &request.task_id).await.map(drop)
+        Box::pin(self.task(&self.visitor(&context)?.caller, &request.task_id)).await.map(drop)
     }
 
     async fn cancel_task(&self, request: CancelTaskParams, context: Context) -> Result<(), ErrorData> {
-        self.cancel_run_of_task(&self.visitor(&context)?.caller, &request.task_id).await
+        Box::pin(self.cancel_run_of_task(&self.visitor(&context)?.caller, &request.task_id)).await
     }
 }
 

@@ -207,7 +207,7 @@ impl Server {
             tokio::join!(self.squad.runs().follow(&visitor.caller, run.clone(), patience, on_change), notify)
                 .0
         };
-        context.ct.run_until_cancelled(following).await.unwrap_or(Ok(run))
+        context.ct.run_until_cancelled(Box::pin(following)).await.unwrap_or(Ok(run))
     }
 }
 

@@ -128,8 +128,9 @@ impl ModelApi {
 
     async fn ask(&self, prompt: &Prompt, dialect: Dialect, fragments: &Fragments) -> Result<Reply, Failure> {
         let Options { endpoint, model, remedies, .. } = &self.options;
-        let body = endpoint.protocol.body(prompt, dialect, &self.options);
-        let request = self.client.post(endpoint.url(model, dialect.no_api_version)).json(&body);
+        let request = self.client.post(endpoint.url(model, dialect.no_api_version));
+        // With no name, this copy of the prompt is freed before the long wait.
+        let request = request.json(&endpoint.protocol.body(prompt, dialect, &self.options));
         let (request, secret) = self.authorize(request).await?;
         let response = request.send().await.map_err(|error| match error {
             _ if error.is_connect() && shortage::is_cause_of(&error) => Failure::Shortage,

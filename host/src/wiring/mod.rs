@@ -104,9 +104,6 @@ impl Wiring {
     /// The same, but a board that is found and broken fails only the calls that need it. An editor hides why a server
     /// did not start, and a review has its base's board.
     pub fn for_editor(settings: Settings) -> Result<Self> {
-        // The editor waits for both the cast and the catalog. With no thread to be had, they are read in turn.
-        let toolsets = settings.toolsets.clone();
-        drop(std::thread::Builder::new().spawn(move || Catalog::preload(&toolsets)));
         let loaded = casts::load_in_working_folder(&settings).or_else(|why| {
             let mut loaded = casts::load_default(&settings, None)?;
             tracing::warn!("{why:#}");

@@ -1,20 +1,14 @@
 //! `eval run`: every case before both arms.
 
-use std::{
-    cell::OnceCell,
-    collections::{HashMap, VecDeque},
-    path::PathBuf,
-    process::ExitCode,
-};
+use std::{cell::OnceCell, collections::HashMap, path::PathBuf, process::ExitCode};
 
 use anyhow::{Context, Result, bail};
-use futures::{StreamExt, stream::FuturesUnordered};
 use serde_json::{Value, json};
 use squad_config::Settings;
 use squad_core::{
-    Denial, Error, ModelSpec, Usd,
-    eval::{Answer, Arm, Case, Evaluation},
-    run::{FailureCode, Outcome, Run},
+    ModelSpec, Usd,
+    eval::{self, Answer, Arm, Case, Ended, Evaluation},
+    run::Run,
     text::counted,
     views::eval::{CaseReport, CaseResult, EvalReport},
 };
@@ -57,6 +51,12 @@ struct Job<'a> {
     refusal: OnceCell<String>,
 }
 
+impl AsRef<Run> for Job<'_> {
+    fn as_ref(&self) -> &Run {
+        &self.run
+    }
+}
+
 pub(super) async fn execute(args: Args, settings: Settings) -> Result<ExitCode> {
     let cases = read_cases(&args.dir)?;
     let wiring = crate::cli::warned(Wiring::in_working_folder(settings)?);
@@ -70,9 +70,7 @@ pub(super) async fn execute(args: Args, settings: Settings) -> Result<ExitCode> 
     let evaluation = Evaluation { squad: &squad, caller: &caller, trial: args.trial, identify: &identify };
 
     let jobs = prepare(&evaluation, &cases).await?;
-    let mut due = Vec::from_iter(jobs.iter().filter(|job| job.run.outcome() != Outcome::Completed));
-    // Those of an interrupted process still hold the tenant's places, and one that fails again must not hold up the rest.
-    due.sort_by_key(|job| (job.run.outcome() == Outcome::Failed, job.run.outcome() != Outcome::Running));
+    let due = eval::due(&jobs);
     let forecasts = due.iter().map(|job| squad.runs().forecast(&job.run).map(|forecast| forecast.expected));
     let expected: Usd = forecasts.sum::<Result<_, _>>()?;
     let forecast = format!(
@@ -95,7 +93,7 @@ pub(super) async fn execute(args: Args, settings: Settings) -> Result<ExitCode> 
     models::price_notice(&models::all(&wiring), &wiring).inspect(|notice| say(notice));
 
     tokio::select! {
-        () = finish_all(&evaluation, &due, wiring.settings.policy.caps.concurrency) => {}
+        () = finish_with_progress(&evaluation, &due) => {}
         () = stop_signal() => say("Interrupted. Waiting up to 20 s for the calls in flight, which are paid for."),
     }
     squad.stop().await;
@@ -144,51 +142,9 @@ async fn prepare<'a>(evaluation: &Evaluation<'_>, cases: &'a [CaseOnDisk]) -> Re
     Ok(jobs)
 }
 
-/// What the end of one review means for the others.
-#[derive(Clone, Copy, PartialEq)]
-enum Outlook {
-    GoOn,
-    /// It may be only the reviews in flight, with their reservations, that leave no room.
-    NoRoom,
-    /// They would meet the same.
-    Stop,
-}
-
-impl Outlook {
-    fn after(end: &Result<Run, Error>) -> Self {
-        match end.as_ref().map(|run| run.header.failure().map(|failure| failure.code)) {
-            Ok(Some(FailureCode::MonthCeiling))
-            | Err(Error::Denied(
-                Denial::MonthSpent { .. } | Denial::BudgetSpent { .. } | Denial::Concurrency(_),
-            )) => Self::NoRoom,
-            Ok(failure) if failure.is_none_or(FailureCode::is_of_one_run) => Self::GoOn,
-            Err(Error::Denied(Denial::RunCeiling { .. })) => Self::GoOn,
-            _ => Self::Stop,
-        }
-    }
-}
-
-/// So many at once as the caps allow, and one at a time once they are near.
-async fn finish_all(evaluation: &Evaluation<'_>, due: &[&Job<'_>], mut at_once: u32) {
-    let mut waiting = VecDeque::from_iter(due.iter().copied());
-    let mut in_flight = FuturesUnordered::new();
+async fn finish_with_progress(evaluation: &Evaluation<'_>, due: &[&Job<'_>]) {
     let mut ended = 0;
-    let mut is_stopped = false;
-    loop {
-        while !is_stopped
-            && in_flight.len() < at_once.max(1) as usize
-            && let Some(job) = waiting.pop_front()
-        {
-            let is_alone = at_once <= 1;
-            in_flight.push(async move { (job, is_alone, evaluation.finish(&job.run).await) });
-        }
-        let Some((job, was_alone, end)) = in_flight.next().await else { return };
-        let outlook = Outlook::after(&end);
-        if outlook == Outlook::NoRoom && !was_alone {
-            at_once = 1;
-            waiting.push_front(job);
-            continue;
-        }
+    let progress = |Ended { job, end, stops_the_rest }: Ended<Job>| {
         let result = match end {
             Ok(run) => CaseResult::of(&run, job.case),
             Err(error) => {
@@ -198,10 +154,11 @@ async fn finish_all(evaluation: &Evaluation<'_>, due: &[&Job<'_>], mut at_once: 
         ended += 1;
         let why = result.error.as_ref().map(|why| format!(": {why}")).unwrap_or_default();
         say(&format!("[{ended}/{}] {}, {}: {}{why}", due.len(), job.case.name, job.arm, result.summary()));
-        if outlook != Outlook::GoOn && !std::mem::replace(&mut is_stopped, true) {
+        if stops_the_rest {
             say("No more reviews are started, since they would meet the same.");
         }
-    }
+    };
+    evaluation.finish_all(due, progress).await;
 }
 
 async fn report(evaluation: &Evaluation<'_>, jobs: &[Job<'_>]) -> Result<EvalReport> {

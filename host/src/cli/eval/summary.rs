@@ -14,8 +14,9 @@ const SIGNIFICANT: f64 = 0.05;
 pub(super) fn of(report: &EvalReport) -> String {
     let EvalReport { flawed, clean, board, .. } = report;
     let partial = if report.complete { "" } else { " It is not finished." };
+    let cases = counted(flawed + clean, "case");
     let mut parts =
-        vec![format!("The board ({}) on {flawed} flawed and {clean} clean cases.{partial}", board.name)];
+        vec![format!("The board ({}) on {cases}: {flawed} flawed and {clean} clean.{partial}", board.name)];
     parts.push(arms(report) + "\nIn brackets is the 95% confidence interval.");
     parts.extend(difference(&report.difference));
     parts.extend((!board.seats.is_empty()).then(|| seats(report)));

@@ -1,5 +1,8 @@
 //! Runs a case as a review. Its id follows from all that can change the result, so asking again goes on with it.
 
+mod schedule;
+
+pub use schedule::{Ended, due};
 use serde_json::{Value, json};
 use sha2::{Digest, Sha256};
 use squad_ports::RunId;
