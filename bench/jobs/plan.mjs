@@ -20,5 +20,5 @@ export async function plan(bench) {
   const [ours, sdk] = await costs([await subject(server), await subject(baseline)], { calls: bench.scaled(200), warmUp: bench.scaled(1000) });
   await server.stop();
   assert.equal(readRecords(server.cwd).filter(({ collection }) => collection === 'runs').length, model.calls / 2);
-  return [ratioRow('CPU for `squad_plan` with an instant model, stored durably', ms, [ours.cpu, sdk.cpu], 'SDK', 1)];
+  return [ratioRow('CPU for `squad_plan` with an instant model, stored durably', ms, [ours.cpu, sdk.cpu], 'SDK', 0.53)];
 }

@@ -131,7 +131,7 @@ async fn a_review_with_no_verdict_is_never_a_pass_and_is_tried_again() {
 async fn a_call_that_gave_no_answer_is_in_the_cost_and_named() {
     let broken_off = ([("content-type", "text/event-stream")], "data: {\"choices\":[]}\n\n");
     let model = Loopback::model(move |request, _| {
-        (request.step().starts_with("tester")).then(|| broken_off.into_response())
+        request.step().starts_with("tester").then(|| broken_off.into_response())
     })
     .await;
     let report = measure(&with_cases(), &model, &["cases/0"]).await.json();
