@@ -53,6 +53,11 @@ fn any_reply_is_lost() {
     at_every_event(Fault::LosesReply);
 }
 
+#[test]
+fn a_run_that_loses_several_waves_still_ends() {
+    assert!(scenario::play(&Schedule::of_seed(2_691)).faults >= 3);
+}
+
 /// `SQUAD_TEST_SEEDS` says how many, and `SQUAD_TEST_FIRST_SEED` from which.
 #[test]
 fn seeded_schedules_keep_every_promise() {

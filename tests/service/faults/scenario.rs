@@ -32,6 +32,8 @@ const COUNCIL_CALLS: usize = 10;
 /// Two of its four seats are on the dearer model.
 const COUNCIL_USD: f64 = 14.0;
 const WAVE_USD: f64 = 8.0;
+/// A lost call is charged in full, so a few faults would rightly stop the run at the usual ceiling.
+const ROOM_FOR_LOST_WAVES: &[(&str, &str)] = &[("RUN_COST_CEILING_USD", "200")];
 /// Less than the hour after which housekeeping would find what the sweeps have missed.
 const PATIENCE: Duration = Duration::from_mins(45);
 /// Long enough for any notice to come due again, and for any hint to pass its grace.
@@ -103,13 +105,14 @@ impl Scenario {
 
     fn start(&self, fate: Fate) -> Replica {
         let process = Arc::new(Process::new(&self.world, fate));
-        let product = self.inspector.replica(&[DOLLAR_A_CALL, TWO_MODELS].concat(), |ports| {
-            ports.named_models.insert("dear".into(), process.clone());
-            ports.store = Some(process.clone());
-            ports.model = Some(process.clone());
-            ports.approvals = Some(Arc::new(Approvers(process.clone())));
-            ports.observers = vec![Arc::new(self.world.audience.clone())];
-        });
+        let product =
+            self.inspector.replica(&[DOLLAR_A_CALL, TWO_MODELS, ROOM_FOR_LOST_WAVES].concat(), |ports| {
+                ports.named_models.insert("dear".into(), process.clone());
+                ports.store = Some(process.clone());
+                ports.model = Some(process.clone());
+                ports.approvals = Some(Arc::new(Approvers(process.clone())));
+                ports.observers = vec![Arc::new(self.world.audience.clone())];
+            });
         Replica { process, product: Arc::new(product.working()) }
     }
 
